@@ -1,0 +1,12 @@
+"""Simple methods and other libraries' trainers, to compare with."""
+
+from wordbench import hookimpl
+from wordbench.hooks import Register
+
+
+@hookimpl
+def register_trainers(register: Register) -> None:
+    from wordbench_baselines.gensim_vectors import GensimCbow, GensimSkipgram
+
+    register(GensimSkipgram)
+    register(GensimCbow)

@@ -1,0 +1,67 @@
+"""gensim's word2vec, given the same tokens and settings through its fastest path."""
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+from wordbench import Context, Corpus, WordVectors, option
+from wordbench.vectors.options import CBOW_RATE, Word2VecTrainer
+from wordbench_baselines.plain_text import original_words, text_file, write_text
+
+
+class GensimWord2Vec(Word2VecTrainer):
+    skipgram: ClassVar[bool]
+
+    def warm_up(self, data: Corpus, context: Context) -> None:
+        import_module("gensim.models")
+        write_text(data, context)
+
+    def arguments(self, context: Context) -> dict[str, Any]:
+        return {
+            "corpus_file": str(text_file(context)),
+            "vector_size": self.dim,
+            "window": self.window,
+            "min_count": self.min_count,
+            "max_final_vocab": self.max_words,
+            "epochs": self.epochs,
+            "alpha": self.rate,
+            "sample": self.sample,
+            "negative": self.negative,
+            "ns_exponent": self.noise_power,
+            "hs": int(self.hs),
+            "workers": context.threads,
+            "seed": context.seed,
+        }
+
+    def fit(self, data: Corpus, context: Context) -> WordVectors:
+        from gensim.models import Word2Vec
+
+        callbacks = [epoch_progress(context, self.epochs)]
+        model = Word2Vec(sg=int(self.skipgram), callbacks=callbacks, **self.arguments(context))
+        outputs = model.syn1neg if self.negative else None
+        words = original_words(model.wv.index_to_key)
+        return WordVectors(words, model.wv.vectors, output_vectors=outputs)
+
+
+class GensimSkipgram(GensimWord2Vec):
+    """gensim's skip-gram."""
+
+    name = "gensim-skipgram"
+    skipgram = True
+
+
+class GensimCbow(GensimWord2Vec):
+    """gensim's continuous bag of words, at word2vec's own rate."""
+
+    name = "gensim-cbow"
+    skipgram = False
+
+    rate: float = option(CBOW_RATE, "First learning rate; it falls in a line to nearly 0", gt=0)
+
+
+def epoch_progress(context: Context, epochs: int) -> Any:
+    from gensim.models.callbacks import CallbackAny2Vec
+
+    finished = iter(range(1, epochs + 1))
+    callback = CallbackAny2Vec()
+    callback.on_epoch_end = lambda model: context.progress(next(finished), epochs)
+    return callback

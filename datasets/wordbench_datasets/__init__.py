@@ -1,0 +1,13 @@
+"""The catalogue of public data sets, and the readers of users' files."""
+
+from wordbench import hookimpl
+from wordbench.hooks import Register
+
+
+@hookimpl
+def register_datasets(register: Register) -> None:
+    from wordbench_datasets import analogies, corpora, pairs
+
+    for module in (corpora, analogies, pairs):
+        for dataset in module.DATASETS:
+            register(dataset)

@@ -1,0 +1,3 @@
+from wordbench.cli import main
+
+main()

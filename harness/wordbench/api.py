@@ -1,0 +1,83 @@
+"""The Python API. Wherever a spec is taken, a plugin's class or instance works too."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from wordbench.engine.session import Location, Session, stored_results
+from wordbench.engine.suites import as_list
+from wordbench.models import Model
+from wordbench.results import Results
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def run(
+    suite: Location | None = None,
+    *,
+    trainers: Any = None,
+    data: Any = None,
+    tasks: Any = None,
+    seeds: int | Sequence[int] | None = None,
+    threads: int | None = None,
+    timeout: float | None = None,
+    out: Location | None = None,
+    plugins: Iterable[Location] = (),
+    debug: bool = False,
+    quiet: bool = False,
+) -> "pd.DataFrame":
+    """Run a suite, or trainers x data x tasks x seeds, and return a row per cell and metric.
+
+    Arguments replace what the suite says. Finished cells are read from the store `out`.
+    """
+    chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
+    return Session(plugins, quiet).run(suite, out, debug, data, timeout=timeout, **chosen).frame()
+
+
+def train(
+    trainer: Any,
+    data: Any = None,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    plugins: Iterable[Location] = (),
+    quiet: bool = False,
+) -> Any:
+    """Train one model on a data set, a path or an iterable of token lists, and return it."""
+    return Session(plugins, quiet).train(trainer, data, seed, threads=threads)[0]
+
+
+def evaluate(
+    models: Model | Location | Sequence[Model | Location],
+    tasks: Any,
+    data: Any = None,
+    *,
+    threads: int | None = None,
+    plugins: Iterable[Location] = (),
+    quiet: bool = True,
+) -> "pd.DataFrame":
+    """Score models or model files. `data` is for tasks that have no data set of their own."""
+    return Session(plugins, quiet).evaluate(as_list(models), tasks, data, threads).frame()
+
+
+def load(path: Location, *, plugins: Iterable[Location] = ()) -> Any:
+    """Open a model file: wordbench's own, word2vec text or binary, or GloVe text."""
+    return Session(plugins).load(path)
+
+
+def report(
+    results: "pd.DataFrame | Location | None" = None,
+    format: str = "table",
+    *,
+    metrics: Sequence[str] = (),
+    plugins: Iterable[Location] = (),
+) -> str:
+    """Render a frame of rows, a store or a JSON file of rows."""
+    import pandas as pd
+
+    if isinstance(results, pd.DataFrame):
+        rows: Any = results.astype(object).where(results.notna(), None).to_dict("records")
+        found = Results(rows)
+    else:
+        found = stored_results(results)
+    return str(Session(plugins).registry.find("format", format)(as_list(metrics)).render(found))

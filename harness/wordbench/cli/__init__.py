@@ -1,0 +1,55 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from wordbench.cli import benchmarks, catalogue, models
+from wordbench.errors import InputError, InputWarning, WordbenchError
+
+app = typer.Typer(
+    help="Train text models and compare them on quality, time and memory.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (benchmarks.app, models.app, catalogue.app):
+    app.add_typer(commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"wordbench {version('wordbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Exit with 0 on success, 1 for a failed cell, and 2 for a wrong call or bad input."""
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        if issubclass(category, InputWarning):
+            print(f"Warning: {message}", file=sys.stderr)
+        else:
+            show_others(message, category, *rest, **named)
+
+    warnings.showwarning = show
+    try:
+        app(prog_name="wordbench")
+    except (WordbenchError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError | OSError) else 1)

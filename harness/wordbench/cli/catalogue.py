@@ -1,0 +1,151 @@
+"""The commands that show what there is, and fetch data: list, show and data."""
+
+import inspect
+import textwrap
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Typer
+
+from wordbench.cli import common
+from wordbench.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from wordbench.contracts import Dataset
+    from wordbench.engine.registry import Registry
+
+app = Typer()
+data_app = Typer(help="Fetch, verify and locate data sets.", no_args_is_help=True)
+app.add_typer(data_app, name="data")
+
+Listing = StrEnum("Listing", "trainers tasks datasets suites formats plugins")
+Names = Annotated[list[str], Argument(help="Data sets of the catalogue.")]
+
+
+@app.command("list")
+def list_entries(
+    what: Annotated[Listing | None, Argument(help="[default: everything]")] = None,
+    plugins: common.Plugins = None,
+) -> None:
+    """List trainers, tasks, data sets, suites, formats and plugins."""
+    from wordbench.engine.registry import Registry
+
+    registry = Registry(plugins or ())
+    sections = []
+    for listing in [what] if what else Listing:
+        if listing == Listing.plugins:
+            rows = [
+                [each.name, each.origin, "\n".join(each.problems) or _wrap(", ".join(each.offers))]
+                for each in registry.plugins
+            ]
+        else:
+            entries = registry.entries[listing.removesuffix("s")].items()
+            rows = [[name, _summary(entry, registry).partition("\n")[0]] for name, entry in entries]
+        sections.append(_grid(rows) if what else f"{listing}\n{textwrap.indent(_grid(rows), '  ')}")
+    print("\n\n".join(sections))
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(help="A trainer, task, data set or suite.")],
+    plugins: common.Plugins = None,
+) -> None:
+    """Describe something, with its options."""
+    from wordbench.engine.registry import Registry
+
+    registry = Registry(plugins or ())
+    found = {role: entries[name] for role, entries in registry.entries.items() if name in entries}
+    if not found:
+        known = {each for entries in registry.entries.values() for each in entries}
+        raise InputError(f"Nothing is named {name!r}. {suggest(name, known)}")
+    for role, entry in found.items():
+        print(f"{name} ({role})\n")
+        print(entry.read_text(encoding="utf-8") if role == "suite" else _details(entry, registry))
+
+
+@data_app.command()
+def fetch(names: Names, plugins: common.Plugins = None) -> None:
+    """Download data sets into the cache, and show whom to credit."""
+    for dataset in _datasets(names, plugins):
+        dataset.files()
+        print(f"{dataset.name}: {dataset.credit} (licence: {dataset.licence})")
+
+
+@data_app.command()
+def verify(names: Names, plugins: common.Plugins = None) -> None:
+    """Check the fetched files against their checksums."""
+    for dataset in _datasets(names, plugins):
+        for source in dataset.sources:
+            if isinstance(source, Path):
+                print(f"{source}: {'installed' if source.exists() else 'missing'}")
+            elif not source.path.exists():
+                raise InputError(f"{source.name} is not here: wordbench data fetch {dataset.name}")
+            else:
+                try:
+                    digest = source.verify(source.path)
+                except InputError as error:
+                    raise InputError(
+                        f"{error}. Delete {source.path.parent} and fetch it."
+                    ) from None
+                print(f"{source.name}: {'ok' if source.sha256 else f'not pinned, {digest}'}")
+
+
+@data_app.command()
+def path(names: Names, plugins: common.Plugins = None) -> None:
+    """Print the paths of data sets' files, fetching them if need be."""
+    for dataset in _datasets(names, plugins):
+        print(*dataset.files(), sep="\n")
+
+
+def _datasets(names: list[str], plugins: list[Path] | None) -> list["Dataset"]:
+    from wordbench.engine.registry import Registry
+    from wordbench.engine.resolve import Resolver
+
+    return Resolver(Registry(plugins or ())).components("dataset", names)
+
+
+def _summary(entry: Any, registry: "Registry") -> str:
+    if isinstance(entry, Path):
+        from wordbench.engine.suites import read_suite
+
+        return read_suite(entry, registry).description
+    return inspect.cleandoc(entry.__doc__ or "")
+
+
+def _details(entry: Any, registry: "Registry") -> str:
+    from wordbench.engine.specs import format_value
+
+    kinds = {"takes": "Takes", "makes": "Makes", "scores": "Scores", "gives": "Gives"}
+    facts = [
+        [text, getattr(entry, key).kind] for key, text in kinds.items() if getattr(entry, key, None)
+    ]
+    if getattr(entry, "credit", ""):
+        facts += [["Credit", _wrap(entry.credit)], ["Licence", entry.licence]]
+    options = [
+        [
+            key,
+            "required" if field.is_required() else format_value(field.default),
+            _wrap(field.description),
+        ]
+        for key, field in getattr(entry, "model_fields", {}).items()
+    ]
+    metrics = [[each.name, each.better, each.unit] for each in getattr(entry, "metrics", ())]
+    parts = [
+        _summary(entry, registry),
+        _grid(facts),
+        _grid(options, "option", "default", "meaning"),
+        _grid(metrics, "metric", "better", "unit"),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _wrap(text: str | None) -> str:
+    return textwrap.fill(text or "", 70)
+
+
+def _grid(rows: list[list[Any]], *headings: str) -> str:
+    from tabulate import tabulate
+
+    style = "simple" if headings else "plain"
+    return tabulate(rows, headings, style, disable_numparse=True) if rows else ""

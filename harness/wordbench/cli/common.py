@@ -1,0 +1,99 @@
+"""Options that several commands share, and how results leave the program."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from wordbench.errors import InputError
+
+if TYPE_CHECKING:
+    from wordbench.engine.session import Session
+    from wordbench.results import Results
+
+Tasks = Annotated[
+    list[str] | None, Option("--task", "-e", metavar="SPEC", help="A task. May be repeated.")
+]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="Threads for each model. [default: every core]")
+]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE", help="Load a plugin from a Python file.")
+]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
+Format = Annotated[
+    str | None,
+    Option("--format", "-f", metavar="NAME", help="table, markdown, latex, csv or json."),
+]
+Metrics = Annotated[
+    list[str] | None,
+    Option(
+        "--metric",
+        "-m",
+        metavar="PATTERN",
+        help="Show these metrics: '*' is all, and 'accuracy:*' is accuracy by section.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write here. The suffix chooses the format."),
+]
+
+
+def open_session(plugins: list[Path] | None, quiet: bool = False) -> "Session":
+    from wordbench.engine.session import Session
+
+    session = Session(plugins or (), quiet)
+    for problem in session.registry.problems:
+        print(f"Warning: {problem}", file=sys.stderr)
+    return session
+
+
+def check_output(path: Path, *inputs: str | Path | None) -> None:
+    """Refuse, before any work, a place that cannot be written or that holds an input."""
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if path.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"Cannot write the file {path}.")
+    for given in filter(None, inputs):
+        for name in (str(given), str(given).partition("[")[0]):
+            if path.exists() and os.access(name, os.F_OK) and path.samefile(name):
+                raise InputError(f"{path} is an input, and would be overwritten.")
+
+
+class Printer:
+    """Checks the format when it is made, and so before the work."""
+
+    def __init__(
+        self, session: "Session", format: str | None, metrics: list[str] | None, output: Path | None
+    ) -> None:
+        if output and not format:
+            formats = session.registry.entries["format"].items()
+            format = next(
+                (n for n, each in formats if output.suffix.lower() in each.suffixes), None
+            )
+        self._format = session.registry.find("format", format or "table")(metrics or ())
+        self._output = output
+
+    def show(self, results: "Results") -> None:
+        write_text(self._format.render(results), self._output)
+
+    def finish(self, results: "Results") -> None:
+        self.show(results)
+        if results.failed:
+            logs = dict.fromkeys(row["log"] for row in results.rows if row.get("log"))
+            for log in list(logs)[:3]:
+                print("\nThe end of a failed step's log:", file=sys.stderr)
+                print(*log.splitlines()[-8:], sep="\n", file=sys.stderr)
+            raise Exit(1)
+
+
+def write_text(text: str, output: Path | None) -> None:
+    from wordbench.files import replacing
+
+    if output is None:
+        sys.stdout.write(text)
+    else:
+        with replacing(output) as draft:
+            draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Text, tokenised once into integers on disk and streamed from there."""

@@ -1,0 +1,1 @@
+"""The private machinery: spec -> plan -> prepare -> train -> evaluate -> store."""

@@ -1,0 +1,222 @@
+"""Expand a suite into steps. A step is a plain value, keyed by all that can change its result."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wordbench.contracts import Data, Dataset, Input, Task, Trainer
+from wordbench.engine.digests import code_of, data_digest, digest, options_digest
+from wordbench.engine.resolve import Resolver, check_size, label, params
+from wordbench.engine.suites import Group, Suite
+from wordbench.errors import InputError
+from wordbench.models import Model
+from wordbench.resources import Resources
+from wordbench.results import Row
+
+
+@dataclass(frozen=True)
+class Preparation:
+    dataset: Dataset
+    label: str
+    identity: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int
+    threads: int
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Training:
+    trainer: Trainer
+    data: Preparation | None
+    inputs: dict[str, "Preparation | Training"]
+    settings: Settings
+    libraries: dict[str, str]
+    recipe: str
+    """The key without the seed. Only cells of one recipe are averaged."""
+    key: str
+
+    def labels(self) -> Row:
+        return {
+            "trainer": self.trainer.name,
+            "params": params(self.trainer),
+            "variant": label(self.trainer),
+            "model": self.trainer.makes.kind,
+            **data_labels(self.data),
+            **vars(self.settings),
+            "recipe": self.recipe,
+        }
+
+    def preparations(self) -> Iterator[Preparation]:
+        for step in (self.data, *self.inputs.values()):
+            if isinstance(step, Training):
+                yield from step.preparations()
+            elif step:
+                yield step
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    task: Task
+    data: Preparation | None
+    identity: str
+    """The task's version, options and data. Only scores of one identity are compared."""
+    key: str
+
+    def labels(self) -> Row:
+        return {
+            "task": self.task.name,
+            "task_params": params(self.task),
+            "task_label": label(self.task),
+            "task_digest": self.identity,
+            "key": self.key,
+        }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One model and the tasks that it faces."""
+
+    training: Training
+    evaluations: dict[str, Evaluation]
+
+    def preparations(self) -> Iterator[Preparation]:
+        yield from self.training.preparations()
+        yield from (step.data for step in self.evaluations.values() if step.data)
+
+    def labels(self) -> list[Row]:
+        """Describe each step that gives rows."""
+        resources = Evaluation(Resources(), None, "", self.training.key)
+        model = self.training.labels()
+        return [model | step.labels() for step in (*self.evaluations.values(), resources)]
+
+
+def data_labels(data: Preparation | None) -> Row:
+    return {"data": data.label if data else "", "data_digest": data.identity if data else ""}
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def fits(task: Task, model: type[Model], data: Dataset | None) -> bool:
+    if not issubclass(model, task.scores):
+        return False
+    if task.takes is None or hasattr(task, "data"):
+        return True
+    return data is not None and issubclass(data.gives, task.takes)
+
+
+class Planner:
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self._code = functools.cache(code_of)
+        self._datasets = functools.cache(resolver.datasets)
+        self._preparations: dict[tuple[type, str], Preparation] = {}
+
+    def cells(self, suite: Suite) -> list[Cell]:
+        groups = [(group, self._pairings(group)) for group in suite.complete_groups()]
+        check_size(sum(len(_seeds(group)) * len(pairings) for group, pairings in groups))
+        cells: dict[str, Cell] = {}
+        for group, pairings in groups:
+            for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
+                settings = Settings(seed, group.threads or available_cores())
+                for trainer, dataset, hold_out, tasks in pairings:
+                    data = self.preparation(dataset, hold_out) if dataset else None
+                    training = self.training(trainer, data, settings)
+                    cell = cells.setdefault(training.key, Cell(training, {}))
+                    for task in tasks:
+                        evaluation = self.evaluation(task, training.key, data)
+                        cell.evaluations.setdefault(evaluation.key, evaluation)
+        return list(cells.values())
+
+    def preparation(self, dataset: Dataset, hold_out: bool = False) -> Preparation:
+        used = dataset.with_test_split() if hold_out else dataset
+        described = (type(used), used.model_dump_json())
+        if described not in self._preparations:
+            identity = data_digest(used)
+            key = digest(identity, self._code(type(used)).digest)
+            self._preparations[described] = Preparation(used, label(dataset), identity, key)
+        return self._preparations[described]
+
+    def training(self, trainer: Trainer, data: Preparation | None, settings: Settings) -> Training:
+        inputs = {name: self._input(each, settings) for name, each in trainer.inputs().items()}
+        code = self._code(type(trainer))
+        before = {name: step.key for name, step in inputs.items()}, data and data.key
+        machine = settings.threads, settings.device
+        recipe = digest(options_digest(trainer), code.digest, before, machine)
+        key = digest(recipe, settings.seed)
+        return Training(trainer, data, inputs, settings, code.libraries, recipe, key)
+
+    def evaluation(self, task: Task, model_key: str, trained_on: Preparation | None) -> Evaluation:
+        data = trained_on if task.takes else None
+        if own := getattr(task, "data", None):
+            data = self.preparation(self.one_dataset(own, task.takes, task.name))
+        identity = digest(options_digest(task), task.version, data and data.identity)
+        key = digest(identity, self._code(type(task)).digest, data and data.key, model_key)
+        return Evaluation(task, data, identity, key)
+
+    def tasks(self, given: Sequence[Any]) -> list[Task]:
+        tasks = self.resolver.components("task", given)
+        return [task for task in tasks if not isinstance(task, Resources)]
+
+    def one_dataset(self, given: Any, kind: type[Data] | None, user: str) -> Dataset:
+        found = self._datasets(given, kind)
+        if len(found) > 1:
+            raise InputError(f"{user} takes one data set, and {given} is {len(found)}.")
+        if not found or not issubclass(found[0].gives, kind or Data):
+            raise InputError(f"{user} needs {kind and kind.kind}, and {given} is not that.")
+        return found[0]
+
+    def _input(self, wanted: Input, settings: Settings) -> Preparation | Training:
+        if wanted.trainer is None:
+            return self.preparation(self.one_dataset(wanted.data, wanted.kind, "an input"))
+        (trainer,) = self.resolver.components("trainer", [wanted.trainer])
+        data = self.preparation(self.one_dataset(wanted.data, trainer.takes, trainer.name))
+        # An input is a fixed resource: every seed of its user shares it.
+        return self.training(trainer, data, Settings(0, settings.threads))
+
+    def _pairings(self, group: Group) -> list[tuple[Trainer, Dataset | None, bool, list[Task]]]:
+        """Match trainers with data and tasks, and refuse whatever would be left unused."""
+        trainers = self.resolver.components("trainer", group.trainers)
+        tasks = self.tasks(group.tasks)
+        if not trainers:
+            raise InputError("There is nothing to run: name a suite, or a trainer with -t.")
+        offered = {kind: self._data_of_kind(group, kind) for kind in {t.takes for t in trainers}}
+        check_size(sum(len(offered[trainer.takes]) for trainer in trainers))
+        matches = []
+        for trainer in trainers:
+            if trainer.takes and not offered[trainer.takes]:
+                raise InputError(
+                    f"{trainer.name} trains on {trainer.takes.kind}: give some with -d."
+                )
+            for dataset in offered[trainer.takes]:
+                matches.append(
+                    (trainer, dataset, [t for t in tasks if fits(t, trainer.makes, dataset)])
+                )
+        for task in tasks:
+            if not any(task in fitting for _, _, fitting in matches):
+                raise InputError(
+                    f"{task.name} scores {task.scores.kind}, and no trainer here makes that "
+                    "from data that the task can use."
+                )
+        held_out = {id(data) for _, data, fitting in matches for t in fitting if t.needs_test_split}
+        return [
+            (trainer, data, id(data) in held_out, fitting) for trainer, data, fitting in matches
+        ]
+
+    def _data_of_kind(self, group: Group, kind: type[Data] | None) -> list[Dataset | None]:
+        if kind is None:
+            return [None]
+        found = [dataset for given in group.data for dataset in self._datasets(given, kind)]
+        return [dataset for dataset in found if issubclass(dataset.gives, kind)]
+
+
+def _seeds(group: Group) -> Sequence[int]:
+    return group.seeds if isinstance(group.seeds, list) else range(group.seeds or 1)

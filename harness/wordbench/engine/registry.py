@@ -1,0 +1,130 @@
+"""Find plugins and collect what they register. A broken one is reported, and the rest work."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from importlib import metadata, util
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from wordbench import hooks
+from wordbench.contracts import Dataset, Task, Trainer
+from wordbench.errors import InputError, suggest
+from wordbench.results import ReportFormat
+
+ROLES: dict[str, type] = {
+    "trainer": Trainer,
+    "task": Task,
+    "dataset": Dataset,
+    "suite": Path,
+    "format": ReportFormat,
+}
+_MUST_DECLARE = {
+    "trainer": ("name", "takes", "makes"),
+    "task": ("name", "scores", "metrics"),
+    "dataset": ("name", "gives"),
+}
+
+
+@dataclass
+class Plugin:
+    name: str
+    origin: str
+    offers: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+class Registry:
+    """Everything that the installed plugins, and any plugin files, offer."""
+
+    def __init__(self, files: Iterable[str | Path] = ()) -> None:
+        self.entries: dict[str, dict[str, Any]] = {role: {} for role in ROLES}
+        self.plugins: list[Plugin] = []
+        self.files: list[Path] = []
+        installed = metadata.entry_points(group="wordbench")
+        origins = {point: point.dist.name if point.dist else "" for point in installed}
+        # Ours come first, so that a clash of names never displaces a built-in.
+        for point in sorted(origins, key=lambda each: (origins[each] != "wordbench", each.name)):
+            self._add(Plugin(point.name, origins[point]), point.load)
+        for file in files:
+            self.add_file(Path(file))
+
+    def add_file(self, file: Path) -> None:
+        file = file.expanduser().resolve()
+        if not file.is_file():
+            raise InputError(f"There is no plugin file {file}.")
+        if file not in self.files:
+            self.files.append(file)
+            self._add(Plugin(file.stem, str(file)), lambda: import_file(file))
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"plugin {each.name}: {text}" for each in self.plugins for text in each.problems]
+
+    def find(self, role: str, name: str) -> Any:
+        if name in self.entries[role]:
+            return self.entries[role][name]
+        message = f"There is no {role} {name!r}. {suggest(name, self.entries[role])}"
+        raise InputError("\n".join([message, *self.problems]))
+
+    def _add(self, plugin: Plugin, load: Callable[[], object]) -> None:
+        self.plugins.append(plugin)
+        manager = pluggy.PluginManager("wordbench")
+        manager.add_hookspecs(hooks)
+        try:
+            with redirect_stdout(sys.stderr):  # standard output is for results
+                module = load()
+                if (
+                    wanted := getattr(module, "WORDBENCH_API", hooks.API_VERSION)
+                ) != hooks.API_VERSION:
+                    raise InputError(f"needs plugin API {wanted}, and this is {hooks.API_VERSION}")
+                manager.register(module)
+                manager.check_pending()
+                for role in ROLES:
+                    offered: list[Any] = []
+                    getattr(manager.hook, f"register_{role}s")(register=offered.append)
+                    for entry in offered:
+                        self._register(plugin, role, entry)
+        except (Exception, SystemExit) as error:
+            plugin.problems.append(f"{type(error).__name__}: {error}")
+
+    def _register(self, plugin: Plugin, role: str, entry: Any) -> None:
+        try:
+            name = Path(entry).stem if role == "suite" else check_declaration(role, entry)
+            if name in self.entries[role]:
+                raise InputError(f"the {role} name {name!r} is taken, so this one is ignored")
+        except InputError as error:
+            plugin.problems.append(str(error))
+        else:
+            self.entries[role][name] = Path(entry) if role == "suite" else entry
+            plugin.offers.append(name)
+
+
+def check_declaration(role: str, entry: Any) -> str:
+    """Return the name of a plugin's class, once it is seen to declare all that it must."""
+    base = ROLES[role]
+    if not (isinstance(entry, type) and issubclass(entry, base)):
+        raise InputError(f"{entry!r} is not a subclass of wordbench.{base.__name__}")
+    for attribute in _MUST_DECLARE.get(role, ("name",)):
+        if not hasattr(entry, attribute):
+            raise InputError(f"{entry.__name__} must set the class attribute {attribute!r}")
+    return str(entry.name)  # type: ignore[attr-defined]
+
+
+def import_file(file: Path) -> ModuleType:
+    """Import a plugin file under a name of its own. It can import the modules beside it."""
+    name = f"wordbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+    spec = util.spec_from_file_location(name, file)
+    if spec is None:
+        raise InputError(f"{file} is not a Python file")
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    module = sys.modules[name] = util.module_from_spec(spec)
+    # Compiled here, as bytecode caches miss an edit of the same size within the same second.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module

@@ -1,0 +1,51 @@
+"""The child's side of a `Worker`: run each function that arrives, and send back how it ended."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from wordbench.errors import describe
+
+_PROGRESS_SECONDS = 0.1
+
+
+def serve(connection: Connection) -> None:
+    sys.path[:], plugin_files = connection.recv()
+    if plugin_files:
+        from wordbench.engine.registry import import_file
+
+        for file in plugin_files:
+            with suppress(Exception, SystemExit):  # the parent has reported a broken one
+                import_file(file)
+    sending, last_sent = threading.Lock(), 0.0
+
+    def progress(share: float) -> None:
+        nonlocal last_sent
+        if time.monotonic() - last_sent > _PROGRESS_SECONDS:
+            last_sent = time.monotonic()
+            with sending:
+                connection.send(("progress", float(share)))
+
+    while True:
+        job = connection.recv_bytes()
+        try:
+            function, arguments = pickle.loads(job)
+            message = "done", function(*arguments, progress)
+        except Exception as error:
+            traceback.print_exc()
+            message = "failed", describe(error)
+        with sending:
+            connection.send(message)
+
+
+if __name__ == "__main__":
+    faulthandler.enable()
+    descriptor = int(sys.argv[1])
+    os.set_inheritable(descriptor, False)
+    serve(Connection(descriptor))

@@ -1,0 +1,155 @@
+"""What the command line and the Python API both do, from arguments to results."""
+
+import os
+import sys
+import tempfile
+import traceback
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from wordbench.contracts import Dataset
+from wordbench.corpus.datasets import TokenLists
+from wordbench.engine import steps
+from wordbench.engine.plan import (
+    Evaluation,
+    Planner,
+    Settings,
+    Training,
+    available_cores,
+    data_labels,
+    fits,
+)
+from wordbench.engine.progress import Display
+from wordbench.engine.registry import Registry
+from wordbench.engine.resolve import Resolver, label
+from wordbench.engine.runner import Runner, prepare_all, title
+from wordbench.engine.store import Store
+from wordbench.engine.suites import Suite, as_list, read_suite
+from wordbench.errors import InputError, TrainingError, describe
+from wordbench.files import cache_folder, read_json
+from wordbench.archive import is_archive
+from wordbench.models import Model, read_model
+from wordbench.results import Outcome, Results
+
+Location = str | os.PathLike[str]
+
+
+class Session:
+    def __init__(self, plugins: Iterable[Location] = (), quiet: bool = False) -> None:
+        self.registry = Registry(Path(file) for file in plugins)
+        self.display = Display(quiet)
+
+    def run(
+        self,
+        suite: Location | None,
+        out: Location | None = None,
+        debug: bool = False,
+        data: Any = None,
+        **overrides: Any,
+    ) -> Results:
+        base = Suite() if suite is None else read_suite(suite, self.registry)
+        with _data_arguments(data) as given:
+            whole = base.overridden(data=given, **overrides)
+            cells = Planner(Resolver(self.registry, whole.base)).cells(whole)
+            store = Store.open(out and Path(out), create=True)
+            return Runner(store, self.display, self.registry.files, whole.timeout, debug).run(cells)
+
+    def train(self, trainer: Any, data: Any, seed: int, **settings: Any) -> tuple[Model, Outcome]:
+        """Train one model in this process, on all of the data."""
+        with _data_arguments(data) as given, redirect_stdout(sys.stderr):
+            suite = Suite().overridden(trainers=[trainer], data=given, seeds=[seed], **settings)
+            cells = Planner(Resolver(self.registry)).cells(suite)
+            if len(cells) > 1:
+                raise InputError(f"train makes one model, and this is {len(cells)}: use run.")
+            step = cells[0].training
+            prepare_all(step.preparations(), self.display)
+            steps.check(step)
+            store = Store.open(None, create=True)
+            runner = Runner(store, self.display, self.registry.files)
+            for name, needed in step.inputs.items():
+                if isinstance(needed, Training) and (failure := runner.train(needed)):
+                    raise TrainingError(f"The input {name} failed: {failure.reason}")
+            with self.display.step(f"train {title(step)}") as progress:
+                return steps.fit(step, store, progress)
+
+    def evaluate(
+        self, models: Sequence[Model | Location], tasks: Any, data: Any, threads: int | None
+    ) -> Results:
+        """Score models in this process, one at a time. Nothing is stored."""
+        planner = Planner(Resolver(self.registry))
+        wanted = planner.tasks(as_list(tasks))
+        if not wanted:
+            raise InputError("There is nothing to score: name a task with -e.")
+        settings = Settings(0, threads or available_cores())
+        items: dict[str, steps.Items] = {}
+        results = Results([], {}, lambda key: items.get(key, {}))
+        with _data_arguments(data) as given, redirect_stdout(sys.stderr):
+            kind = next((t.takes for t in wanted if t.takes and not hasattr(t, "data")), None)
+            if kind and len(given) != 1:
+                raise InputError(f"A task here scores a model on {kind.kind}: give one with -d.")
+            dataset = planner.one_dataset(given[0], kind, "eval") if kind else None
+            shared = planner.preparation(dataset) if dataset else None
+            for number, each in enumerate(models, 1):
+                name = f"model {number}" if isinstance(each, Model) else os.fspath(each)
+                key = uuid.uuid4().hex
+                planned = [planner.evaluation(task, key, shared) for task in wanted]
+                prepare_all((step.data for step in planned if step.data), self.display)
+                model = each if isinstance(each, Model) else self.load(each)
+                labels = {"trainer": name, "params": {}, "variant": name, "model": model.kind}
+                labels |= {**data_labels(shared), **vars(settings), "recipe": key}
+                fitting = [step for step in planned if fits(step.task, type(model), dataset)]
+                if not fitting:
+                    raise InputError(f"{name} holds {model.kind}, which no task here scores.")
+                for step in fitting:
+                    outcome, items[step.key] = self._score(step, model, name, settings)
+                    results.outcomes[step.key] = outcome
+                    results.rows.extend(outcome.rows(labels | step.labels()))
+        return results
+
+    def load(self, location: Location) -> Model:
+        path = Path(location).expanduser()
+        if not path.is_file():
+            raise InputError(f"There is no model file {path}.")
+        if is_archive(path):
+            return read_model(path)
+        from wordbench.vectors.reading import read_vectors
+
+        return read_vectors(path)
+
+    def _score(
+        self, step: Evaluation, model: Model, name: str, settings: Settings
+    ) -> tuple[Outcome, steps.Items]:
+        try:
+            with self.display.step(f"{label(step.task)} of {name}") as progress:
+                return steps.score(step, model, settings, progress)
+        except Exception as error:
+            return Outcome(failed=True, reason=describe(error), log=traceback.format_exc()), {}
+
+
+def stored_results(location: Location | None) -> Results:
+    """Read a store, or a file of rows that `--format json` wrote."""
+    if location is not None and Path(location).is_file():
+        rows = read_json(Path(location))
+        if not isinstance(rows, list) or not all(
+            isinstance(row, dict) and "task_digest" in row for row in rows
+        ):
+            raise InputError(f"{location} does not hold the rows that --format json writes.")
+        return Results(rows)
+    store = Store.open(location and Path(location))
+    return store.results(store.runs())
+
+
+@contextmanager
+def _data_arguments(data: Any) -> Iterator[list[Any]]:
+    """List the data sets that an argument names. Token lists are first written to a file."""
+    named = (str, os.PathLike, Dataset, type)
+    listed = as_list(data)
+    if all(isinstance(each, named) for each in listed):
+        yield listed
+        return
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".tokens-", dir=cache_folder()) as folder:
+        yield [TokenLists.spool(data, Path(folder) / "tokens")]

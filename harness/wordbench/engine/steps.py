@@ -1,0 +1,175 @@
+"""Do one step: prepare, train or evaluate. These functions run wherever the step is sent."""
+
+import math
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordbench.contracts import Context, Data, Scores, Task
+from wordbench.engine.digests import data_digest
+from wordbench.engine.measure import PeakMemory, describe_machine
+from wordbench.engine.plan import Evaluation, Preparation, Settings, Training
+from wordbench.engine.store import Store
+from wordbench.engine.workers import Progress
+from wordbench.errors import InputError, TrainingError, WordbenchError
+from wordbench.files import build_once, cache_folder, locked, read_json, write_json
+from wordbench.models import Model, read_model
+from wordbench.resources import Resources
+from wordbench.results import Outcome
+
+Items = dict[str, NDArray[Any]]
+_PREPARED = "prepared.json"
+
+
+def prepared_folder(step: Preparation) -> Path:
+    return cache_folder() / "prepared" / step.key
+
+
+def prepare(step: Preparation) -> None:
+    def build(folder: Path) -> None:
+        step.dataset.files()
+        step.dataset.warm_up()
+        started = time.perf_counter()
+        step.dataset.prepare(folder)
+        seconds = time.perf_counter() - started
+        if data_digest(step.dataset) != step.identity:
+            raise InputError(f"{step.label} changed while it was being read.")
+        write_json(folder / _PREPARED, {"data": step.label, "seconds": seconds})
+
+    build_once(prepared_folder(step), build)
+
+
+def open_data(step: Preparation) -> Data:
+    return step.dataset.gives.open(prepared_folder(step))
+
+
+def check(step: Training) -> None:
+    try:
+        step.trainer.check(step.data and open_data(step.data).for_training())
+    except InputError as error:
+        where = f" on {step.data.label}" if step.data else ""
+        raise InputError(f"{step.trainer.name}{where}: {error}") from None
+
+
+def open_model(step: Training, store: Store) -> Model:
+    return read_model(store.model_file(step.key), step.trainer.makes)
+
+
+@contextmanager
+def step_context(key: str, settings: Settings, progress: Progress) -> Iterator[Context]:
+    """Give a step its context. Its scratch folder survives only an interruption."""
+    scratch, lasting = cache_folder() / "scratch" / key, cache_folder() / "plugins"
+    with locked(scratch):
+        scratch.mkdir(exist_ok=True)
+        lasting.mkdir(exist_ok=True)
+        try:
+            yield Context(**vars(settings), scratch=scratch, cache=lasting, on_progress=progress)
+        except Exception:
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+class JustCompiled(BaseException):
+    """The compiler's memory would count as the trainer's: start again in a fresh process.
+
+    Like an interruption, it leaves the scratch folder and any checkpoint in it.
+    """
+
+
+def fit(
+    step: Training, store: Store, progress: Progress, fresh: bool = False
+) -> tuple[Model, Outcome]:
+    """Train and measure. With `fresh`, refuse to go on in a process that has compiled kernels."""
+    with step_context(step.key, step.settings, progress) as context:
+        data = open_data(step.data).for_training() if step.data else None
+        context.inputs = {
+            name: open_model(each, store) if isinstance(each, Training) else open_data(each)
+            for name, each in step.inputs.items()
+        }
+        step.trainer.warm_up(data, context)
+        warmup_seconds = context.seconds
+        jit = sys.modules.get("wordbench.kernels.jit")
+        if fresh and jit and jit.newly_cached:
+            raise JustCompiled
+        with PeakMemory() as memory:
+            context.started = time.perf_counter()
+            model = step.trainer.fit(data, context)
+            train_seconds = context.seconds
+    if not isinstance(model, step.trainer.makes):
+        wanted = step.trainer.makes.__name__
+        raise TrainingError(f"fit returned a {type(model).__name__}, not a {wanted}")
+    prepared = read_json(prepared_folder(step.data) / _PREPARED) if step.data else {"seconds": 0}
+    measured = {
+        "prepare_seconds": prepared["seconds"],
+        "train_seconds": train_seconds,
+        "warmup_seconds": warmup_seconds,
+        "peak_rss_mb": memory.peak,
+        "baseline_rss_mb": memory.baseline,
+        "train_rss_mb": memory.peak - memory.baseline,
+    }
+    provenance = {**describe_machine(), "memory": memory.method, "libraries": step.libraries}
+    figures = _figures(Resources(), Scores(measured))
+    return model, Outcome(figures, curves=context.curves, provenance=provenance)
+
+
+def train(
+    step: Training, store: Store, target: Path, fresh: bool, progress: Progress
+) -> Outcome | None:
+    """Save the model at `target`. None asks for another process: see `JustCompiled`."""
+    try:
+        model, outcome = fit(step, store, progress, fresh)
+    except JustCompiled:
+        return None
+    Model.save(model, target)
+    return outcome
+
+
+def score(
+    step: Evaluation, model: Model, settings: Settings, progress: Progress
+) -> tuple[Outcome, Items]:
+    with step_context(step.key, settings, progress) as context:
+        scores = step.task.evaluate(model, step.data and open_data(step.data), context)
+    if not isinstance(scores, Scores):
+        raise WordbenchError(f"evaluate returned a {type(scores).__name__}, not Scores")
+    outcome = Outcome(_figures(step.task, scores), reason=scores.reason, curves=context.curves)
+    items = {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
+    return replace(outcome, provenance=describe_machine()), items
+
+
+def evaluate(
+    step: Evaluation, training: Training, store: Store, progress: Progress
+) -> tuple[Outcome, Items]:
+    return score(step, open_model(training, store), training.settings, progress)
+
+
+def _figures(task: Task, scores: Scores) -> list[dict[str, Any]]:
+    declared = {metric.name: metric for metric in task.metrics}
+    sections: dict[str | None, Mapping[str, float | None]] = {None: scores.values}
+    sections.update(scores.sections.items())
+    figures = []
+    for section, values in sections.items():
+        for name, value in values.items():
+            if name not in declared:
+                raise WordbenchError(f"{task.name} gave {name!r}, which its metrics do not declare")
+            if value is not None and not math.isfinite(value):
+                raise WordbenchError(f"{task.name} gave {value} for {name}")
+            figures.append(
+                {
+                    "metric": name if section is None else f"{name}:{section}",
+                    "section": section,
+                    "value": None if value is None else float(value),
+                    "unit": declared[name].unit,
+                    "better": declared[name].better,
+                    "headline": declared[name].headline and section is None,
+                }
+            )
+    return figures

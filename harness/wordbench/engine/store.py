@@ -1,0 +1,129 @@
+"""A folder of finished steps, and of the runs that asked for them. docs/results.md has the layout."""
+
+import shutil
+import subprocess
+import sys
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordbench.errors import InputError
+from wordbench.files import cache_folder, read_json, replacing, write_json
+from wordbench.results import Outcome, Results, Row
+
+FORMAT_VERSION = 1
+MODEL_FILE, OUTCOME_FILE = "model.wb", "outcome.json"
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def open(cls, folder: str | Path | None, create: bool = False) -> Self:
+        """Open the store in `folder`, or the one in the cache."""
+        path = cache_folder() / "store" if folder is None else Path(folder).expanduser().absolute()
+        marker = path / "store.json"
+        if not marker.exists():
+            if not create or path.is_file():
+                raise InputError(f"{path} is not a wordbench store.")
+            write_json(marker, {"format": FORMAT_VERSION})
+        if (version := read_json(marker)["format"]) > FORMAT_VERSION:
+            raise InputError(
+                f"The store {path} has format {version}, which needs a newer wordbench."
+            )
+        return cls(path)
+
+    def step_folder(self, key: str) -> Path:
+        return self.folder / "steps" / key
+
+    def model_file(self, key: str) -> Path:
+        return self.step_folder(key) / MODEL_FILE
+
+    def has(self, key: str) -> bool:
+        return self.step_folder(key).exists()
+
+    def outcome(self, key: str) -> Outcome | None:
+        """Return how a step ended: its result if it ever had one, else its last failure."""
+        for path in (self.step_folder(key) / OUTCOME_FILE, self._failure_file(key)):
+            with suppress(FileNotFoundError):
+                return Outcome(**read_json(path))
+        return None
+
+    def items(self, key: str) -> dict[str, NDArray[Any]]:
+        with suppress(FileNotFoundError), np.load(self.step_folder(key) / "items.npz") as arrays:
+            return dict(arrays)
+        return {}
+
+    def record_failure(self, key: str, outcome: Outcome) -> None:
+        """Keep a failure for reports. It never counts as a finished step."""
+        write_json(self._failure_file(key), vars(outcome))
+
+    def record_run(self, labels: list[Row]) -> dict[str, Any]:
+        """Note what a run asked for, and where it stood. Returns what its rows share."""
+        started = datetime.now(UTC)
+        shared = {"time": started.isoformat(timespec="seconds"), "commit": _commit()}
+        run = {
+            **shared,
+            "command": ["wordbench", *sys.argv[1:]] if sys.argv[0].endswith("wordbench") else None,
+            "wordbench": metadata.version("wordbench"),
+            "steps": labels,
+        }
+        name = f"{started:%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}.json"
+        write_json(self.folder / "runs" / name, run)
+        return run
+
+    def runs(self) -> list[dict[str, Any]]:
+        """Return the runs, oldest first."""
+        return [read_json(path) for path in sorted(self.folder.glob("runs/[0-9]*.json"))]
+
+    def results(self, runs: Iterable[dict[str, Any]]) -> Results:
+        """Return the latest result of each cell of `runs`.
+
+        When a variant is run with new code or data, its older cells drop out, so that a mean
+        never mixes the two.
+        """
+        outcomes: dict[str, Outcome] = {}
+        variants: dict[str, tuple[str, dict[str, Row]]] = {}
+        for run in runs:
+            for step in run["steps"]:
+                if outcome := outcomes.get(step["key"]) or self.outcome(step["key"]):
+                    outcomes[step["key"]] = outcome
+                    variant = repr([step[name] for name in _VARIANT])
+                    if variant not in variants or variants[variant][0] != step["recipe"]:
+                        variants[variant] = step["recipe"], {}
+                    cell = repr((step["seed"], step["task"], step["task_params"]))
+                    variants[variant][1][cell] = step | {name: run[name] for name in _OF_RUN}
+        steps = [step for _, cells in variants.values() for step in cells.values()]
+        rows = [row for step in steps for row in outcomes[step["key"]].rows(step)]
+        return Results(rows, outcomes, self.items)
+
+    def _failure_file(self, key: str) -> Path:
+        return self.folder / "failures" / f"{key}.json"
+
+
+_VARIANT = ("trainer", "params", "data", "threads", "device")
+_OF_RUN = ("time", "commit")
+
+
+def write_step(folder: Path, outcome: Outcome, items: dict[str, Any]) -> None:
+    """Fill a step's folder, before it takes its name."""
+    if items:
+        with replacing(folder / "items.npz") as draft:
+            np.savez_compressed(draft, **items)
+    write_json(folder / OUTCOME_FILE, vars(outcome))
+
+
+def _commit() -> str | None:
+    """Return the commit of the checkout that the run starts in."""
+    if not shutil.which("git"):
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None

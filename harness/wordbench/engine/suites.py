@@ -1,0 +1,79 @@
+"""A suite: trainers x data x tasks x seeds, from a TOML file or from arguments."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+
+from wordbench.engine.registry import Registry
+from wordbench.engine.resolve import validated
+from wordbench.errors import InputError
+from wordbench.files import reading
+
+
+def as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+Several = Annotated[list[Any], BeforeValidator(as_list)]
+Seeds = PositiveInt | Annotated[list[NonNegativeInt], Field(min_length=1)]
+
+
+class Group(BaseModel):
+    """Every trainer runs on every data set that it can take, and faces every task that fits."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    trainers: Several = []
+    data: Several = []
+    tasks: Several = []
+    seeds: Seeds | None = None
+    threads: Annotated[int, Field(ge=1, le=1024)] | None = None
+
+
+class Suite(Group):
+    """Its own lists make one group, or fill in what its `groups` leave out."""
+
+    description: str = ""
+    groups: list[Group] = []
+    plugins: Annotated[list[str], BeforeValidator(as_list)] = []
+    timeout: Annotated[float, Field(gt=0)] | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    base: Path = Path()
+    """Where its relative paths start."""
+
+    def complete_groups(self) -> list[Group]:
+        shared = {key: getattr(self, key) for key in Group.model_fields}
+        return [
+            Group.model_construct(**shared | {key: value for key, value in group if value})
+            for group in self.groups or [Group()]
+        ]
+
+    def overridden(self, **given: Any) -> "Suite":
+        """Replace what the arguments give, in every group."""
+        given = {key: value for key, value in given.items() if as_list(value)}
+        checked = validated(Suite, given, "run")
+        changes = {key: getattr(checked, key) for key in given}
+        of_groups = {key: value for key, value in changes.items() if key in Group.model_fields}
+        groups = [group.model_copy(update=of_groups) for group in self.groups]
+        return self.model_copy(update={**changes, "groups": groups})
+
+
+def read_suite(name: str | os.PathLike[str], registry: Registry) -> Suite:
+    """Read a registered suite or a file, and load the plugin files that it names."""
+    path = Path(name)
+    if str(name) in registry.entries["suite"] or not (path.suffix or path.is_file()):
+        path = registry.find("suite", str(name))
+    try:
+        with reading(path, "utf-8-sig") as file:
+            fields = tomllib.loads(file.read())
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    suite: Suite = validated(Suite, {**fields, "base": path.parent}, str(path))
+    for plugin in suite.plugins:
+        registry.add_file(suite.base / plugin)
+    return suite

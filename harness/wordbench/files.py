@@ -1,0 +1,138 @@
+"""Where wordbench keeps its files, and how it reads and writes them safely."""
+
+import atexit
+import json
+import lzma
+import os
+import shutil
+import tempfile
+import uuid
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import platformdirs
+
+from wordbench.errors import InputError
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+
+
+def cache_folder() -> Path:
+    """Return `WORDBENCH_CACHE`, else the user's cache, else a folder that ends with the process."""
+    if chosen := os.environ.get("WORDBENCH_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    folder = platformdirs.user_cache_path("wordbench")
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return folder
+    temporary = tempfile.mkdtemp(prefix="wordbench-")
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+    os.environ["WORDBENCH_CACHE"] = temporary  # workers inherit it
+    return Path(temporary)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write a file at. It becomes `target` only if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}-{target.name}")
+    try:
+        yield draft
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the new name on no content
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(target: Path) -> Iterator[None]:
+    """Keep other processes out while `target` is made. The lock dies with its holder."""
+    from filelock import FileLock
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(f".{target.name}.lock")):
+        yield
+
+
+def build_once(target: Path, build: Callable[[Path], object]) -> Path:
+    """Return the folder `target`, having `build` fill it first unless it exists.
+
+    The folder appears whole or not at all. Of two processes, one builds and the other waits.
+    """
+    if target.exists():
+        return target
+    with locked(target):
+        if not target.exists():
+            draft = target.with_name(f".{target.name}.draft")
+            shutil.rmtree(draft, ignore_errors=True)  # left by a killed process
+            draft.mkdir()
+            try:
+                build(draft)
+                draft.rename(target)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    return target
+
+
+@contextmanager
+def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
+    """Open a plain or compressed file: as bytes, or as text if an encoding is given.
+
+    Bytes that do not decode arrive as lone surrogates, for `check_decoded` to place.
+    """
+    from xopen import xopen
+
+    try:
+        if encoding is None:
+            with xopen(path, "rb", threads=0) as binary:
+                yield binary
+        else:
+            with xopen(path, "rt", threads=0, encoding=encoding, errors="surrogateescape") as text:
+                yield text
+    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def check_decoded(text: str, path: Path, first_line: int = 1) -> bytes:
+    """Return `text` as UTF-8, or name the line of `path` that did not decode."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        line = first_line + text.count("\n", 0, error.start)
+        raise InputError(
+            f"{path}, line {line}: the bytes are not text in the expected encoding. "
+            "Save the file as UTF-8, or set the option encoding, as in [encoding=cp1252]."
+        ) from None
+
+
+def files_under(path: Path) -> list[Path]:
+    """Return `path` itself, or a folder's files at any depth, sorted, without hidden ones."""
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if file.is_file())
+    return sorted(
+        file
+        for file in found
+        if not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+
+
+def without_compression(path: Path) -> Path:
+    """Return `a.bin` for `a.bin.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error

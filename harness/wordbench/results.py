@@ -1,0 +1,73 @@
+"""What a run found: outcomes of steps, the rows made of them, and the contract of a report."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+Row = dict[str, Any]
+"""One metric of one cell. docs/results.md lists the fields."""
+
+_FIRST_COLUMNS = ("trainer", "params", "data", "seed", "task", "metric", "value", "status")
+_NO_METRIC = {"metric": None, "section": None, "value": None, "unit": "", "better": None}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one step ended: with figures, or with the reason why there are none."""
+
+    figures: list[dict[str, Any]] = field(default_factory=list)
+    failed: bool = False
+    reason: str = ""
+    log: str = ""
+    curves: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def rows(self, labels: Row) -> Iterator[Row]:
+        for figure in self.figures or [{**_NO_METRIC, "headline": True}]:
+            scored = figure["value"] is not None
+            row = {
+                **dict.fromkeys(_FIRST_COLUMNS),
+                **labels,
+                **figure,
+                "status": "failed" if self.failed else "ok" if scored else "unscored",
+                "reason": "" if scored else self.reason,
+                "machine": self.provenance.get("machine"),
+                "host": self.provenance.get("host"),
+            }
+            yield row | {"log": self.log} if self.failed else row
+
+
+@dataclass(frozen=True)
+class Results:
+    """The rows of a run or a store, with what lies behind them under each row's `key`."""
+
+    rows: list[Row]
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    items: Callable[[str], dict[str, "NDArray[Any]"]] = lambda key: {}
+
+    @property
+    def failed(self) -> bool:
+        return any(row["status"] == "failed" for row in self.rows)
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=None if self.rows else list(_FIRST_COLUMNS))
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    """Writes results as text."""
+
+    name: ClassVar[str]
+    suffixes: ClassVar[Sequence[str]] = ()
+
+    metrics: Sequence[str] = ()
+    """Patterns of the metrics to show, such as `accuracy*`. None given: the headline ones."""
+
+    def render(self, results: Results) -> str:
+        raise NotImplementedError

@@ -1,0 +1,49 @@
+"""Options that trainers of word vectors share, so that a baseline gets the same settings."""
+
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from wordbench.contracts import Trainer, option
+from wordbench.corpus.corpus import Corpus, Vocabulary
+from wordbench.vectors.model import WordVectors
+
+CBOW_RATE = 0.05
+
+
+class VectorTrainer(Trainer):
+    """Makes word vectors from text."""
+
+    takes = Corpus
+    makes = WordVectors
+
+    dim: int = option(100, "Length of a vector", ge=1, le=65_536)
+    window: int = option(5, "Largest distance from a word to its context", ge=1, le=1000)
+    min_count: int = option(5, "Rarer words are left out", ge=1)
+    max_words: int = option(5_000_000, "At most this many of the commonest words are kept", ge=1)
+
+    def vocabulary(self, data: Corpus) -> Vocabulary:
+        return data.vocabulary(self.min_count, self.max_words)
+
+    def check(self, data: Corpus) -> None:
+        data.vocabulary(self.min_count, max_words=1)
+
+
+class Word2VecTrainer(VectorTrainer):
+    """Learns by prediction, with the settings of word2vec."""
+
+    epochs: int = option(5, "Passes over the corpus", ge=1)
+    rate: float = option(0.025, "First learning rate; it falls in a line to nearly 0", gt=0)
+    sample: float = option(1e-3, "Threshold for thinning frequent words; 0 keeps all", ge=0, lt=1)
+    negative: int = option(5, "Negatives for each positive; 0 by default with hs", ge=0, le=1000)
+    noise_power: float = option(0.75, "Negatives follow count to this power", ge=-4, le=4)
+    hs: bool = option(False, "Train a hierarchical softmax")
+
+    @model_validator(mode="after")
+    def _has_an_objective(self) -> Self:
+        if self.hs and "negative" not in self.model_fields_set:
+            values: Any = vars(self)
+            values["negative"] = 0
+        if not self.negative and not self.hs:
+            raise ValueError("negative is 0 and hs is false, so there is nothing to learn from.")
+        return self

@@ -1,0 +1,82 @@
+"""One gradient step on a tile: a few input rows against six output rows.
+
+Every model here is a stream of such tiles. The six output rows stay in registers while the input
+rows pass by, so the step is bound by multiply-adds and not by memory.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordbench.kernels import inline, simd
+from wordbench.kernels.simd import LANES
+
+Floats = NDArray[np.float32]
+Rows = NDArray[np.int64]
+"""Rows are named by the flat index of their first float."""
+Targets = tuple[int, int, int, int, int, int]
+
+TARGETS = 6  # a word and the usual five negatives; with their updates, they fit AVX2's registers
+SLOTS = 8  # the scores of one input row are this far apart from the next's
+
+
+@inline
+def score(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, scores: Floats) -> None:
+    """Write the dot product of each row with each target."""
+    width = outputs.shape[1]
+    for i in range(0, len(rows) - 1, 2):
+        first, second = simd.zeros(targets), simd.zeros(targets)
+        for at in range(0, width, LANES):
+            columns = simd.load(outputs, targets, at)
+            first += columns * simd.load(inputs, rows[i], at)
+            second += columns * simd.load(inputs, rows[i + 1], at)
+        simd.store_sums(scores, i * SLOTS, first, second)
+    if len(rows) % 2:
+        last = simd.zeros(targets)
+        for at in range(0, width, LANES):
+            last += simd.load(outputs, targets, at) * simd.load(inputs, rows[len(rows) - 1], at)
+        simd.store_sums(scores, (len(rows) - 1) * SLOTS, last, 0.0)
+
+
+@inline
+def loss(scores: Floats, count: int, positive: int, used: int, amplify: float) -> float:
+    """Return the logistic loss of `count` scored rows. Bit j of a mask speaks of target j."""
+    total = 0.0
+    for i in range(count):
+        for j in range(TARGETS):
+            if used >> j & 1:
+                is_positive = positive >> j & 1
+                error = -scores[i * SLOTS + j] if is_positive else scores[i * SLOTS + j]
+                term = max(error, 0.0) + math.log1p(math.exp(-abs(error)))
+                total += term if is_positive else amplify * term
+    return total
+
+
+@inline
+def to_steps(
+    scores: Floats, count: int, positive: int, used: int, rate: float, amplify: float
+) -> None:
+    """Turn each score into its step, rate * (label - sigmoid(score)), amplified if negative."""
+    both_rows = 1 + (1 << SLOTS)
+    labels = simd.select(positive * both_rows, 1.0, 0.0)
+    rates = simd.select(positive * both_rows, rate, rate * amplify)
+    rates = simd.select(used * both_rows, rates, 0.0)
+    for at in range(0, count * SLOTS, LANES):
+        power = simd.load(scores, 0, at) * (-1 / math.log(2))
+        power = simd.minimum(simd.maximum(power, -30.0), 30.0)
+        simd.store(scores, 0, at, rates * (labels - 1.0 / (1.0 + simd.exp2(power))))
+
+
+@inline
+def update(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, steps: Floats) -> None:
+    """Move the rows along the targets and the targets along the rows, in one pass."""
+    for at in range(0, outputs.shape[1], LANES):
+        columns = simd.load(outputs, targets, at)
+        changes = simd.zeros(targets)
+        for i in range(len(rows)):
+            row = simd.load(inputs, rows[i], at)
+            step = simd.spread(steps, i * SLOTS, targets)
+            changes += step * row
+            simd.store(inputs, rows[i], at, simd.fold(row, step * columns))
+        simd.add_to(outputs, targets, at, changes)

@@ -1,0 +1,52 @@
+"""The trainers `skipgram` and `cbow`."""
+
+from typing import ClassVar, Self
+
+from pydantic import model_validator
+
+from wordbench import Context, Corpus, WordVectors, option
+from wordbench.vectors.options import CBOW_RATE, Word2VecTrainer
+
+
+class Amplified(Word2VecTrainer):
+    """Trains on the shared core."""
+
+    averages_context: ClassVar[bool] = False
+
+    amplify: float = option(1, "Weight of the negative terms; 1 is plain word2vec", gt=0, le=1e4)
+
+    @model_validator(mode="after")
+    def _has_negatives_to_amplify(self) -> Self:
+        if self.amplify != 1 and not self.negative:
+            raise ValueError("amplify weighs the negatives, and negative is 0.")
+        return self
+
+    def warm_up(self, data: Corpus, context: Context) -> None:
+        from wordbench_embeddings.network import warm_up
+
+        warm_up(self)
+
+    def fit(self, data: Corpus, context: Context) -> WordVectors:
+        from wordbench_embeddings.network import Network
+
+        vocabulary = self.vocabulary(data)
+        network = Network(self, vocabulary.counts, context)
+        network.train(data.read, data.length)
+        return WordVectors(vocabulary.words, network.vectors, output_vectors=network.output_vectors)
+
+
+class Skipgram(Amplified):
+    """Skip-gram with amplified negative sampling: each context word predicts the centre."""
+
+    name = "skipgram"
+
+    shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
+
+
+class Cbow(Amplified):
+    """Continuous bag of words: the mean of the context predicts the centre."""
+
+    name = "cbow"
+    averages_context = True
+
+    rate: float = option(CBOW_RATE, "First learning rate; it falls in a line to nearly 0", gt=0)

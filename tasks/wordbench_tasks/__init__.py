@@ -1,0 +1,22 @@
+"""The built-in tasks and suites."""
+
+from pathlib import Path
+
+from wordbench import hookimpl
+from wordbench.hooks import Register
+
+
+@hookimpl
+def register_tasks(register: Register) -> None:
+    from wordbench.resources import Resources
+    from wordbench_tasks.analogy import Analogy
+    from wordbench_tasks.similarity import RareWord, Similarity
+
+    for task in (Analogy, Similarity, RareWord, Resources):
+        register(task)
+
+
+@hookimpl
+def register_suites(register: Register) -> None:
+    for path in sorted(Path(__file__).with_name("suites").glob("*.toml")):
+        register(path)

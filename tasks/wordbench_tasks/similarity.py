@@ -1,0 +1,55 @@
+"""Do the cosines of word pairs rank them as people do?"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordbench import Context, Metric, Scores, Task, WordVectors, option
+from wordbench.vectors.model import unit_rows
+from wordbench.vectors.questions import WordPairs
+
+
+class Similarity(Task):
+    """Spearman's correlation of cosines with people's ratings, on the pairs that a model knows."""
+
+    name = "similarity"
+    scores = WordVectors
+    takes = WordPairs
+    metrics = (Metric("spearman"), Metric("coverage", None, "share"))
+
+    data: str = option("wordsim353", "rw, wordsim353, simlex999, men, simverb3500 or a file")
+
+    def evaluate(self, model: WordVectors, data: WordPairs, context: Context) -> Scores:
+        vectors, known = model.lookup(data.firsts + data.seconds)
+        firsts, seconds = np.split(unit_rows(vectors), 2)
+        covered = known.reshape(2, -1).all(axis=0)
+        cosines = np.einsum("ij,ij->i", firsts, seconds)
+        ratings = np.array(data.ratings)
+        spearman = rank_correlation(cosines[covered], ratings[covered])
+        reason = "the cosines or the ratings are all equal"
+        if covered.sum() < 2:
+            reason = f"the model knows both words of {covered.sum()} of the {len(covered)} pairs"
+        return Scores(
+            {"spearman": spearman, "coverage": covered.mean()},
+            items={"spearman": np.column_stack([np.where(covered, cosines, np.nan), ratings])},
+            reason=reason if spearman is None else "",
+        )
+
+
+class RareWord(Similarity):
+    """Similarity on the Stanford Rare Words set."""
+
+    name = "rare-word"
+
+    data: str = option("rw", "The pairs")
+
+
+def rank_correlation(left: NDArray[np.floating], right: NDArray[np.floating]) -> float | None:
+    """Spearman's rho. Importing scipy's would take many times longer than the whole task."""
+    if len(left) < 2 or np.ptp(left) == 0 or np.ptp(right) == 0:
+        return None
+    return float(np.corrcoef(_ranks(left), _ranks(right))[0, 1])
+
+
+def _ranks(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
