@@ -12,7 +12,7 @@ Integers = NDArray[np.int64]
 
 class Tree(NamedTuple):
     starts: Integers
-    """Word w's path is `nodes[starts[w] : starts[w + 1]]`."""
+    """Word w's path is `nodes[starts[w] : starts[w + 1]]`. Busier nodes have lower numbers."""
     nodes: NDArray[np.int32]
     turns: Integers
     """Bit i of a word's entry is the label at the i-th node of its path."""
@@ -57,4 +57,4 @@ def _trace(parents: Integers, starts: Integers, nodes: NDArray[np.int32]) -> Non
         node = word
         for at in range(starts[word + 1] - 1, starts[word] - 1, -1):
             node = parents[node]
-            nodes[at] = node - words
+            nodes[at] = len(parents) - 1 - node

@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 
 from wordbench import Context, DivergenceError
 from wordbench.corpus.corpus import Ids
-from wordbench.kernels import random, run_threads, simd
+from wordbench.kernels import run_threads, simd
 from wordbench_embeddings import loops, sampling
 from wordbench_embeddings.huffman import huffman_tree
-from wordbench_embeddings.objective import SETS_AHEAD, Objective, Scratch
-from wordbench_embeddings.tile import SLOTS, Floats
+from wordbench_embeddings.noise import Noise
+from wordbench_embeddings.outputs import Outputs
+from wordbench_embeddings.sampling import Block, Objective
+from wordbench_embeddings.tile import FIELDS, SLOTS, TILES_AHEAD, Floats, Learner
+from wordbench_embeddings.window import open_window
 
 if TYPE_CHECKING:
     from wordbench_embeddings.word2vec import Amplified
@@ -24,7 +27,9 @@ Reader = Callable[[int, int], Ids]
 """Returns the ids of the training stream from a start, up to a count."""
 
 _BLOCK = 1 << 15
-_NEGATIVES_PER_BLOCK = 1 << 20
+_FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
+_NEGATIVES_AT_ONCE = 2000
+_TILES_PER_BLOCK = 1 << 17
 _LAST_RATE = 1e-4  # as a share of the first
 _LARGEST_WEIGHT = 1e3  # sound training stays far below
 
@@ -33,9 +38,8 @@ class Network:
     def __init__(self, options: "Amplified", counts: NDArray[np.int64], context: Context) -> None:
         self.options, self.context = options, context
         self._random = np.random.default_rng(context.seed)
-        self._shared = getattr(options, "shared_negatives", True)
         self._keep = sampling.keep_chances(counts, options.sample)
-        self._noise = random.alias_table(counts.astype(np.float64) ** options.noise_power)
+        self._noise = Noise(counts, options.noise_power, context.threads)
 
         width = simd.padded(options.dim)
         self._inputs = simd.aligned_zeros((len(counts), width))
@@ -44,17 +48,19 @@ class Network:
         self._inputs *= 2 / options.dim
         self._inputs[:, options.dim :] = 0
         word_rows = len(counts) if options.negative else 0
-        outputs = simd.aligned_zeros((word_rows + len(counts) * options.hs, width))
-        tree = huffman_tree(counts if options.hs else counts[:0])
+        self._outputs = Outputs(word_rows, len(counts) * options.hs, width, context.threads)
         self._objective = Objective(
-            outputs, options.negative, float(options.amplify), tree, word_rows
+            options.negative,
+            getattr(options, "shared_negatives", True),
+            huffman_tree(counts if options.hs else counts[:0]),
+            word_rows,
+            self._outputs.busy,
+            0,
         )
 
-        per_word = options.negative * (1 if self._shared else 2 * options.window)
-        self._block = min(
-            _BLOCK, max(_NEGATIVES_PER_BLOCK // max(per_word, 1), 32 * options.window)
-        )
-        self._scratches = [self._scratch(per_word) for _ in range(context.threads)]
+        tiles = sampling.most_tiles(self._objective, options.window)
+        self._block = min(_BLOCK, max(_TILES_PER_BLOCK // tiles, 32 * options.window))
+        self._workspaces = [self._workspace(tiles) for _ in range(context.threads)]
 
     @property
     def vectors(self) -> Floats:
@@ -62,18 +68,19 @@ class Network:
 
     @property
     def output_vectors(self) -> Floats | None:
-        rows = self._objective.outputs[: self._objective.first_node, : self.options.dim]
+        rows = self._outputs.matrix[: self._outputs.words, : self.options.dim]
         return rows if len(rows) else None
 
     def train(self, read: Reader, length: int) -> None:
         """Run every epoch, over blocks in a new order each time."""
-        blocks = math.ceil(length / self._block)
-        size = math.ceil(length / blocks)
+        short = max(length // (_FEWEST_BLOCKS * self.context.threads), _BLOCK // 4)
+        size = math.ceil(length / math.ceil(length / min(self._block, short)))
+        blocks = math.ceil(length / size)
         work = functools.partial(self._train_block, read, size, blocks * self.options.epochs)
         for epoch in range(self.options.epochs):
             starts = self._random.permutation(range(0, length, size)).tolist()
             seeds = self._random.integers(2**64, size=(blocks, 2), dtype=np.uint64)
-            jobs = zip(range(epoch * blocks, (epoch + 1) * blocks), starts, seeds, strict=False)
+            jobs = zip(range(epoch * blocks, (epoch + 1) * blocks), starts, seeds, strict=True)
             run_threads(work, jobs, self.context.threads)
             self._end_epoch(epoch + 1)
 
@@ -81,44 +88,46 @@ class Network:
         self, read: Reader, size: int, total: int, thread: int, job: tuple[int, int, Ids]
     ) -> None:
         number, start, seeds = job
-        options, scratch = self.options, self._scratches[thread]
-        window = options.window
-        count = sampling.draw_windows(read(start, size), self._keep, window, seeds[0], *scratch[:3])
-        sets = (
-            count if self._shared else int((scratch.lasts[:count] - scratch.firsts[:count]).sum())
+        options, workspace = self.options, self._workspaces[thread]
+        ids = read(start, size)
+        count = sampling.draw_windows(ids, self._keep, options.window, seeds[0], workspace.block)
+        objective = self._objective._replace(copies=self._outputs.copies_start(thread))
+        sampling.draw_tiles(
+            objective, self._noise.share_for(thread), count, seeds[1], workspace.block
         )
-        sampling.draw_negatives(self._noise, seeds[1], scratch.negatives[: sets * options.negative])
         fall = options.rate * (1 - _LAST_RATE) / total
         loop = loops.cbow_block if options.averages_context else loops.skipgram_block
-        rates = options.rate - fall * number, fall / max(count, 1)
-        loop(self._inputs, self._objective, scratch, count, window, *rates, self._shared)
+        rate = options.rate - fall * number
+        before = self._outputs.check_out(thread)
+        loop(workspace, count, rate, fall / max(count, 1))
+        self._outputs.check_in(thread, before)
         self.context.progress(number + 1, total)
 
     def _end_epoch(self, epoch: int) -> None:
-        for weights in (self._inputs, self._objective.outputs):
+        for weights in (self._inputs, self._outputs.matrix):
             if not -_LARGEST_WEIGHT < weights.min() <= weights.max() < _LARGEST_WEIGHT:
                 raise DivergenceError(
                     f"Training diverged in epoch {epoch}. Lower rate (now {self.options.rate:g}) "
                     f"or amplify (now {self.options.amplify:g})."
                 )
-        loss, pairs = np.sum([scratch.loss for scratch in self._scratches], axis=0)
+        losses = [workspace.learner.loss for workspace in self._workspaces]
+        loss, pairs = np.sum(losses, axis=0)
         if pairs:
             self.context.log("loss", epoch, loss / pairs)
-        for scratch in self._scratches:
-            scratch.loss[:] = 0
+        for each in losses:
+            each[:] = 0
 
-    def _scratch(self, negatives_per_word: int) -> Scratch:
-        words, firsts, lasts, rows = np.zeros((4, self._block + 1), np.int64)
-        negatives = self._block * negatives_per_word + SETS_AHEAD * self.options.negative
-        return Scratch(
-            words,
-            firsts,
-            lasts,
+    def _workspace(self, tiles_per_word: int) -> loops.Workspace:
+        words, firsts, lasts, tile_ends, rows = np.zeros((5, self._block + 1), np.int64)
+        tiles = np.zeros((self._block * tiles_per_word + TILES_AHEAD, FIELDS), np.int32)
+        scores = simd.aligned_zeros(((2 * self.options.window + 2) * SLOTS,))
+        loss = simd.aligned_zeros((2,), np.float64)
+        return loops.Workspace(
+            Block(words, firsts, lasts, tile_ends, tiles, np.zeros(_NEGATIVES_AT_ONCE, np.int32)),
+            Learner(self._outputs.matrix, float(self.options.amplify), scores, loss),
+            open_window(self._inputs, self.options.window),
             rows,
-            np.zeros(negatives, np.int32),
-            simd.aligned_zeros(((2 * self.options.window + 2) * SLOTS,)),
             simd.aligned_zeros((2, self._inputs.shape[1])),
-            simd.aligned_zeros((2,), np.float64),
         )
 
 

@@ -5,6 +5,7 @@ rows pass by, so the step is bound by multiply-adds and not by memory.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,49 @@ Targets = tuple[int, int, int, int, int, int]
 
 TARGETS = 6  # a word and the usual five negatives; with their updates, they fit AVX2's registers
 SLOTS = 8  # the scores of one input row are this far apart from the next's
+TILES_AHEAD = 4
+
+Tiles = NDArray[np.int32]
+"""A row for each tile: the numbers of its six output rows, then the fields below."""
+POSITIVE, USED, AMPLIFIED, ONLY_ROW, FIELDS = range(TARGETS, TARGETS + 5)
+"""Two masks whose bit j speaks of target j, a flag, and the one input row to use, or -1 for all."""
+
+
+class Learner(NamedTuple):
+    """The shared output rows, and one thread's memory."""
+
+    outputs: Floats
+    amplify: float
+    scores: Floats
+    loss: NDArray[np.float64]
+    """The loss summed over the pairs that were measured, and their number."""
 
 
 @inline
-def score(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, scores: Floats) -> None:
+def step(
+    inputs: Floats, rows: Rows, tiles: Tiles, at: int, learner: Learner, rate: float, measure: bool
+) -> None:
+    """Train `rows` against the tile `at`, and start to fetch a later tile."""
+    outputs, scores, tile = learner.outputs, learner.scores, tiles[np.uint64(at)]
+    positive, used = tile[POSITIVE], tile[USED]
+    amplify = learner.amplify if tile[AMPLIFIED] else 1.0
+    targets = _targets(tile, outputs.shape[1])
+    _score(inputs, rows, outputs, targets, scores)
+    if measure:
+        learner.loss[0] += _loss(scores, len(rows), positive, used, amplify)
+    _to_steps(scores, len(rows), positive, used, rate, amplify)
+    upcoming = _targets(tiles[np.uint64(at + TILES_AHEAD)], outputs.shape[1])
+    _update(inputs, rows, outputs, targets, scores, upcoming)
+
+
+@inline
+def _targets(tile: Tiles, width: int) -> Targets:
+    a, b, c, d, e, f = tile[0], tile[1], tile[2], tile[3], tile[4], tile[5]
+    return a * width, b * width, c * width, d * width, e * width, f * width
+
+
+@inline
+def _score(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, scores: Floats) -> None:
     """Write the dot product of each row with each target."""
     width = outputs.shape[1]
     for i in range(0, len(rows) - 1, 2):
@@ -40,8 +80,8 @@ def score(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, scores:
 
 
 @inline
-def loss(scores: Floats, count: int, positive: int, used: int, amplify: float) -> float:
-    """Return the logistic loss of `count` scored rows. Bit j of a mask speaks of target j."""
+def _loss(scores: Floats, count: int, positive: int, used: int, amplify: float) -> float:
+    """Return the logistic loss of `count` scored rows."""
     total = 0.0
     for i in range(count):
         for j in range(TARGETS):
@@ -54,7 +94,7 @@ def loss(scores: Floats, count: int, positive: int, used: int, amplify: float) -
 
 
 @inline
-def to_steps(
+def _to_steps(
     scores: Floats, count: int, positive: int, used: int, rate: float, amplify: float
 ) -> None:
     """Turn each score into its step, rate * (label - sigmoid(score)), amplified if negative."""
@@ -69,14 +109,17 @@ def to_steps(
 
 
 @inline
-def update(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, steps: Floats) -> None:
+def _update(
+    inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, steps: Floats, upcoming: Targets
+) -> None:
     """Move the rows along the targets and the targets along the rows, in one pass."""
     for at in range(0, outputs.shape[1], LANES):
+        simd.prefetch(outputs, upcoming, at)
         columns = simd.load(outputs, targets, at)
         changes = simd.zeros(targets)
         for i in range(len(rows)):
             row = simd.load(inputs, rows[i], at)
-            step = simd.spread(steps, i * SLOTS, targets)
-            changes += step * row
-            simd.store(inputs, rows[i], at, simd.fold(row, step * columns))
+            sizes = simd.spread(steps, i * SLOTS, targets)
+            changes += sizes * row
+            simd.store(inputs, rows[i], at, simd.fold(row, sizes * columns))
         simd.add_to(outputs, targets, at, changes)

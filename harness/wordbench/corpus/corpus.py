@@ -64,7 +64,7 @@ class Corpus(Data):
     def document_count(self) -> int:
         return self.splits[self.name]["documents"]
 
-    @property
+    @cached_property
     def length(self) -> int:
         """The number of ids, ends of lines and documents included."""
         return self._file.stat().st_size // 4

@@ -86,7 +86,7 @@ def number_tokens(
             hashed ^= hashed >> np.uint64(32)
         spans[i, 2] = np.int64(hashed * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)) & mask
     for i in range(len(spans)):
-        simd.prefetch(table, 2 * spans[min(i + _LOOKAHEAD, len(spans) - 1), 2])
+        simd.prefetch(table, 2 * spans[min(i + _LOOKAHEAD, len(spans) - 1), 2], 0)
         start, end, slot = spans[i, 0], spans[i, 1], spans[i, 2]
         if end < 0:
             ids[i] = LINE_END if end == -1 else DOCUMENT_END

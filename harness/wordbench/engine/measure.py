@@ -1,6 +1,7 @@
 """Peak memory of this process and of those that it starts, and a description of the machine."""
 
 import functools
+import gc
 import platform
 import re
 import threading
@@ -23,6 +24,7 @@ class PeakMemory:
     """
 
     def __enter__(self) -> Self:
+        gc.collect()
         self._process = psutil.Process()
         self._exact = False
         with suppress(OSError):

@@ -5,8 +5,6 @@ from numpy.typing import NDArray
 
 from wordbench.kernels.jit import inline, kernel
 
-_LOW_HALF = np.uint64(0xFFFFFFFF)
-
 
 @inline
 def advance(state: np.uint64) -> tuple[np.uint64, np.uint64]:
@@ -31,17 +29,18 @@ def unit(bits: np.uint64) -> np.float32:
 
 @inline
 def draw(table: NDArray[np.uint32], bits: np.uint64) -> int:
-    """Draw an index from an `alias_table`."""
-    column = np.uint32(below(bits, len(table)))
-    threshold, alias = table[column, 0], table[column, 1]
-    return np.int64(column if (bits & _LOW_HALF) < threshold else alias)  # type: ignore[return-value]
+    """Draw from an `alias_table`."""
+    column = table[np.uint32(below(bits, len(table)))]
+    return np.int64(column[np.uint8(np.uint32(bits) >= column[2])])  # type: ignore[return-value]
 
 
-def alias_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Build Walker's table, from which `draw` samples in proportion to `weights`."""
+def alias_table(values: NDArray[np.integer], weights: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """Build Walker's table, from which `draw` takes `values` in proportion to `weights`.
+
+    A row holds a value, another, and the chance of the first in 32 bits.
+    """
     heights = weights * (len(weights) / weights.sum())
-    table = np.empty((len(weights), 2), np.uint32)
-    table[:, 0], table[:, 1] = 0, np.arange(len(weights))
+    table = np.column_stack([values, values, np.zeros_like(values)]).astype(np.uint32)
     _level(heights, np.argsort(heights, kind="stable"), table)
     return table
 
@@ -59,6 +58,6 @@ def _level(
         else:
             short = order[low]
             low += 1
-        table[short, 0] = min(max(heights[short], 0.0) * 2.0**32, 2.0**32 - 1)
-        table[short, 1] = order[high]
+        table[short, 2] = min(max(heights[short], 0.0) * 2.0**32, 2.0**32 - 1)
+        table[short, 1] = table[order[high], 0]
         heights[order[high]] -= 1 - heights[short]

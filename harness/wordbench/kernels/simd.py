@@ -190,15 +190,15 @@ def spread(typing: Any, array: Any, index: Any, like: Any) -> Any:
 
 
 @intrinsic
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Start to fetch the cache line at `index`, to be written. Any index is safe."""
+def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
+    """Start to fetch the cache line at `index + offset`, to be written. Any index is safe."""
 
     def write(code: _Code) -> None:
-        for pointer in code.addresses(0):
+        for pointer in code.addresses(0, code.number(2, types.intp)):
             address = code.builder.bitcast(pointer, cgutils.voidptr_t)
             code.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(1), _INT(3), _INT(1))
 
-    return _define(types.none, (array, index), write)
+    return _define(types.none, (array, index, offset), write)
 
 
 # Lane by lane
