@@ -8,7 +8,7 @@ import numpy as np
 
 from wordbench import Context, Corpus
 
-_LONGEST_LINE = 10_000  # gensim drops whatever follows
+_LONGEST_LINE = 1000  # as in word2vec.c; gensim drops the tail of a line that overfills its batch
 _NEEDS_ESCAPE = re.compile(r"[\s%\0]")
 
 

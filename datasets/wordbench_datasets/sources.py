@@ -37,4 +37,4 @@ def _numbered(pattern: str) -> list[str]:
 
 def gensim_sample(name: str) -> Path:
     spec = find_spec("gensim")
-    return Path(spec and spec.origin or "gensim/__init__.py").parent / "test" / "test_data" / name
+    return Path((spec and spec.origin) or "gensim/__init__.py").parent / "test" / "test_data" / name

@@ -2,12 +2,11 @@
 
 import atexit
 import json
-import lzma
 import os
+import re
 import shutil
 import tempfile
 import uuid
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -93,7 +92,11 @@ def reading(path: Path, encoding: str | None = None) -> Iterator[IO[Any]]:
         else:
             with xopen(path, "rt", threads=0, encoding=encoding, errors="surrogateescape") as text:
                 yield text
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+    except Exception as error:
+        # Each library that decompresses has an error class of its own.
+        from_decompressor = re.search("lzma|zlib|zip|zstd", type(error).__module__)
+        if not (from_decompressor or isinstance(error, OSError | EOFError | UnicodeError)):
+            raise
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 

@@ -38,7 +38,7 @@ class Noise:
         self._turn = threading.Lock()
 
     def share_for(self, thread: int) -> NDArray[np.uint32]:
-        """Return the alias table for a thread's next block: its own, unless another has fallen behind."""
+        """Return the table for a thread's next block: its own, unless another is behind."""
         with self._turn:
             chosen, last = thread % len(self.shares), int(self._used.argmin())
             if self._used[chosen] - self._used[last] >= _SLACK:

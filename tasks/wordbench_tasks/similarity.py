@@ -27,7 +27,7 @@ class Similarity(Task):
         spearman = rank_correlation(cosines[covered], ratings[covered])
         reason = "the cosines or the ratings are all equal"
         if covered.sum() < 2:
-            reason = f"the model knows both words of {covered.sum()} of the {len(covered)} pairs"
+            reason = f"the model knows both words of {covered.sum()} of the {len(ratings)} pairs"
         return Scores(
             {"spearman": spearman, "coverage": covered.mean()},
             items={"spearman": np.column_stack([np.where(covered, cosines, np.nan), ratings])},

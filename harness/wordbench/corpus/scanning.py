@@ -28,7 +28,7 @@ def _character(data: Bytes, at: int, roles: Bytes) -> tuple[int, int]:
     first = np.uint64(data[np.uint64(at)])
     if first < 0x80:
         return roles[first], at + 1
-    size = 2 + (first >= 0xE0) + (first >= 0xF0)
+    size = 2 + int(first >= 0xE0) + int(first >= 0xF0)
     point = np.int64(first) & (0x7F >> size)
     for following in range(1, size):
         point = point << 6 | (data[at + following] & 0x3F)
@@ -94,7 +94,7 @@ def number_tokens(
         head, length = _piece(data, start, end), end - start
         while True:
             entry = np.int64(table[slot, 1])
-            word = entry & 0xFFFFFFFF
+            word = int(entry & 0xFFFFFFFF)
             if entry == 0:
                 word = _append(data, start, end, spelling, used)
                 table[slot, 0], table[slot, 1] = head, length << 32 | word

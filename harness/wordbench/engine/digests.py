@@ -22,7 +22,7 @@ def digest(*parts: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
-    """Return the sha256 of a file's decompressed content, remembered while the file is untouched."""
+    """Return the sha256 of a file's decompressed content, remembered until it is touched."""
     if not path.is_file():
         problem = "is not a regular file" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}.")

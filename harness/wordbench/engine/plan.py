@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,7 +117,7 @@ class Planner:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
         self._code = functools.cache(code_of)
-        self._datasets = functools.cache(resolver.datasets)
+        self._datasets: Callable[..., list[Dataset]] = functools.cache(resolver.datasets)
         self._preparations: dict[tuple[type, str], Preparation] = {}
 
     def cells(self, suite: Suite) -> list[Cell]:

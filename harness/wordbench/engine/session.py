@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from wordbench.archive import is_archive
 from wordbench.contracts import Dataset
 from wordbench.corpus.datasets import TokenLists
 from wordbench.engine import steps
@@ -30,7 +31,6 @@ from wordbench.engine.store import Store
 from wordbench.engine.suites import Suite, as_list, read_suite
 from wordbench.errors import InputError, TrainingError, describe
 from wordbench.files import cache_folder, read_json
-from wordbench.archive import is_archive
 from wordbench.models import Model, read_model
 from wordbench.results import Outcome, Results
 
@@ -54,7 +54,7 @@ class Session:
         with _data_arguments(data) as given:
             whole = base.overridden(data=given, **overrides)
             cells = Planner(Resolver(self.registry, whole.base)).cells(whole)
-            store = Store.open(out and Path(out), create=True)
+            store = Store.open(out, create=True)
             return Runner(store, self.display, self.registry.files, whole.timeout, debug).run(cells)
 
     def train(self, trainer: Any, data: Any, seed: int, **settings: Any) -> tuple[Model, Outcome]:
@@ -138,7 +138,7 @@ def stored_results(location: Location | None) -> Results:
         ):
             raise InputError(f"{location} does not hold the rows that --format json writes.")
         return Results(rows)
-    store = Store.open(location and Path(location))
+    store = Store.open(location)
     return store.results(store.runs())
 
 

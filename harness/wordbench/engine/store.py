@@ -1,4 +1,4 @@
-"""A folder of finished steps, and of the runs that asked for them. docs/results.md has the layout."""
+"""A folder of finished steps, and of the runs that asked for them (see docs/results.md)."""
 
 import shutil
 import subprocess
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ class Store:
         self.folder = folder
 
     @classmethod
-    def open(cls, folder: str | Path | None, create: bool = False) -> Self:
+    def open(cls, folder: str | PathLike[str] | None, create: bool = False) -> Self:
         """Open the store in `folder`, or the one in the cache."""
         path = cache_folder() / "store" if folder is None else Path(folder).expanduser().absolute()
         marker = path / "store.json"

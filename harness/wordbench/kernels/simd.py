@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
 LANES = 16 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 8
@@ -25,6 +25,8 @@ CACHE_LINE = 64
 
 Vector = Any
 """For annotations: a register or a bundle. It exists only inside compiled code."""
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -330,7 +332,7 @@ def store_sums(typing: Any, array: Any, index: Any, first: Any, second: Any) -> 
         ]
         span = 1
         while span < LANES:
-            level = [merge(code, *level[i : i + 2], span) for i in range(0, len(level), 2)]
+            level = [merge(code, level[i], level[i + 1], span) for i in range(0, len(level), 2)]
             span *= 2
         (start,) = code.addresses(16)
         registers = code.builder.bitcast(start, _FLOATS.as_pointer())

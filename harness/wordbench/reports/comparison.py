@@ -82,7 +82,7 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
 
 
 def selected(rows: Sequence[Row], patterns: Sequence[str]) -> list[Row]:
-    """Keep the rows whose metric or task.metric fits a pattern, and those that tell of a failure."""
+    """Keep the rows whose metric or task.metric fits a pattern, and those of failures."""
 
     def fits(row: Row, pattern: str) -> bool:
         names = row["metric"] or "", f"{row['task']}.{row['metric']}"
@@ -126,7 +126,7 @@ def _table(name: str, rows: list[Row]) -> Table:
     facts = [name]
     if any(row["task"] == "resources" for row in rows):
         seeds = sorted({len({row["seed"] for row in each}) for each in variants.values()})
-        facts += [counted(*threads, "thread")] if len(threads) == 1 else []
+        facts += [counted(min(threads), "thread")] if len(threads) == 1 else []
         facts += [
             counted(seeds[0], "seed") if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]} seeds"
         ]

@@ -75,7 +75,7 @@ class WordVectors(Model):
         return vectors, known
 
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """Write `word2vec-binary`, `word2vec-text`, `glove` or `wordbench`, by default by suffix."""
+        """Write `word2vec-binary`, `word2vec-text`, `glove` or `wordbench`, or go by suffix."""
         from wordbench.vectors.writing import write_vectors
 
         write_vectors(self, Path(path).expanduser(), format)

@@ -82,6 +82,8 @@ def _is_binary(body: bytes, dim: int) -> bool:
     lines = body[: 1 << 16].splitlines()[:3]
     if lines and all(_trailing_numbers(line) >= dim for line in lines if line.strip()):
         return False
+    if re.match(rb"[^ \n]+ ", body) and not re.search(rb"\d", body[: 1 << 16]):
+        return True
     # Raw floats soon hold a control byte or break UTF-8, as a text file with a bad row does not.
     floats = body.partition(b" ")[2][: max(4 * dim, 256)]
     return bool(_NOT_TEXT.search(floats)) or "\ufffd" in floats.decode(errors="replace")[:-1]

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import pytest
+from gensim.models import KeyedVectors
+
+
+def test_train_then_eval_agrees_with_run(cli, tmp_path, themed_text, themed_pairs):
+    training = ("skipgram[dim=16]", "-d", themed_text, "--threads", 1)
+    task = ("-e", f"similarity[data={themed_pairs}]")
+    for name, hash_seed in [("one.bin", "1"), ("two.bin", "2")]:
+        cli("train", *training, "-o", name, PYTHONHASHSEED=hash_seed)
+    assert (tmp_path / "one.bin").read_bytes() == (tmp_path / "two.bin").read_bytes()
+    opened = KeyedVectors.load_word2vec_format(tmp_path / "one.bin", binary=True)
+    assert opened.vectors.shape == (160, 16)
+    alone, ran = cli.rows("eval", "one.bin", *task)[0], cli.rows("run", "-t", *training, *task)[0]
+    assert alone["value"] == ran["value"] > 0.8
+    assert (ran["trainer"], ran["params"]["dim"], ran["metric"]) == ("skipgram", 16, "spearman")
+
+
+def test_divergence_leaves_no_model(cli, tmp_path):
+    (tmp_path / "abc").write_text("a b c " * 10000)
+    done = cli("train", "skipgram[rate=1e6]", "-d", "abc", "-o", "model.bin", status=1)
+    assert "diverged" in done.stderr
+    assert not (tmp_path / "model.bin").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run", "nothing to run"),
+        ("run quik", "Did you mean 'quick'"),
+        ("run quick -f yaml", "no format 'yaml'"),
+        ("run -t cbow -d missing.txt", "neither a path nor a data set"),
+        ("train cbow -d corpus.txt -o corpus.txt", "would be overwritten"),
+        ("train cbow[dim=[1,2]] -d corpus.txt -o x.bin", "one model"),
+        ("eval corpus.txt -e analogy", "not a file of word vectors"),
+        ("report .", "not a wordbench store"),
+        ("show cbo", "Did you mean 'cbow'"),
+    ],
+)
+def test_wrong_calls_exit_with_2(cli, tmp_path, arguments, message):
+    (tmp_path / "corpus.txt").write_text("some words")
+    done = cli(*arguments.split(), status=2)
+    assert message in done.stderr
+    assert not done.stdout
+
+
+def test_list_show_and_data(cli):
+    assert "gensim-cbow" in cli("list", "trainers").stdout
+    assert "amplify" in cli("show", "skipgram").stdout
+    assert "Luong" in cli("show", "rw").stdout
+    assert cli("data", "path", "google-analogy").stdout.strip().endswith("questions-words.txt")
+
+
+def test_discovery_imports_no_heavy_library():
+    code = "import sys, wordbench.engine.registry as r; r.Registry(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    assert not {"numba", "pandas", "torch", "gensim", "scipy", "sklearn"} & set(loaded)
+
+
+def test_quick_runs_offline_and_learns(cli):
+    rows = cli.rows("run", "quick", "--out", "runs")
+    wordsim = {
+        row["variant"]: row["value"]
+        for row in rows
+        if row["metric"] == "spearman" and row["task_params"]["data"] == "wordsim353"
+    }
+    peer = wordsim["gensim-skipgram[epochs=20]"]
+    assert wordsim["skipgram[epochs=20,amplify=1]"] > max(peer - 0.06, 0.37)
