@@ -7,6 +7,7 @@ from wordbench.hooks import Register
 @hookimpl
 def register_trainers(register: Register) -> None:
     from wordbench_baselines.gensim_vectors import GensimCbow, GensimSkipgram
+    from wordbench_baselines.lda import GensimLda, SklearnLda, TomotopyLda
 
-    register(GensimSkipgram)
-    register(GensimCbow)
+    for trainer in (GensimSkipgram, GensimCbow, TomotopyLda, GensimLda, SklearnLda):
+        register(trainer)

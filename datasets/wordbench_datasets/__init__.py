@@ -6,8 +6,8 @@ from wordbench.hooks import Register
 
 @hookimpl
 def register_datasets(register: Register) -> None:
-    from wordbench_datasets import analogies, corpora, pairs
+    from wordbench_datasets import analogies, bags, corpora, pairs, planted
 
-    for module in (corpora, analogies, pairs):
+    for module in (corpora, bags, planted, analogies, pairs):
         for dataset in module.DATASETS:
             register(dataset)

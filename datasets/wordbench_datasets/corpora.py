@@ -1,13 +1,13 @@
 """Public corpora."""
 
+import zlib
 from collections.abc import Iterator
-from typing import Self
 
 from wordbench import TextDataset, option
 from wordbench.corpus.alphabet import Tokens
 from wordbench.corpus.datasets import Text, TextFiles
 from wordbench.corpus.layouts import TextReader, as_document
-from wordbench.files import reading
+from wordbench.files import reading, tar_members
 from wordbench_datasets.sources import downloads, gensim_sample
 
 _LINES = TextReader("text", "line", "", "utf-8")
@@ -70,17 +70,36 @@ class PennTreebank(TextDataset):
     name = "ptb"
     sources = downloads("ptb/")
     credit = "Marcus, Santorini and Marcinkiewicz (1993); split by Mikolov"
+    has_test_split = True
 
     tokens: Tokens = option("spaces", "words, ascii or spaces")
-    held_out: float = option(0, "It has a test split of its own", ge=0, le=0)
 
     def texts(self) -> Iterator[tuple[str, str, Text]]:
         files = dict(zip(("test", "train", "validation"), self.files(), strict=True))
         for split in ("train", "validation", "test"):
             yield split, str(files[split]), _LINES.read(files[split])
 
-    def with_test_split(self) -> Self:
-        return self
+
+class Newsgroups(TextDataset):
+    """20 Newsgroups by date: 11,314 + 7,532 labelled posts, without their headers."""
+
+    name = "20news"
+    sources = downloads("20news/")
+    credit = "Lang (1995); split by Rennie"
+    has_test_split = True
+
+    def texts(self) -> Iterator[tuple[str, str, Text]]:
+        # The archive is sorted by group. In this order, the first posts are a fair sample.
+        posts = sorted(tar_members(self.files()[0]), key=lambda post: zlib.crc32(post[0].encode()))
+        for split in ("train", "test"):
+            yield split, self.name, self._posts(posts, f"20news-bydate-{split}")
+
+    def _posts(self, posts: list[tuple[str, bytes]], wanted: str) -> Text:
+        for name, content in posts:
+            folder, group, _ = name.split("/")
+            if folder == wanted:
+                yield group
+                yield as_document(content.decode("latin-1").partition("\n\n")[2])
 
 
-DATASETS = (TextFiles, WikiSample, Enwiki, Simplewiki, Text8, PennTreebank)
+DATASETS = (TextFiles, WikiSample, Enwiki, Simplewiki, Text8, PennTreebank, Newsgroups)

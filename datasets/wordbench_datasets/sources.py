@@ -24,6 +24,7 @@ def downloads(prefix: str) -> list[Download]:
             entry.get("urls", ()),
             [address for pattern in entry.get("parts", ()) for address in _numbered(pattern)],
             entry.get("packed", False),
+            entry.get("by_members", False),
         )
         for name, entry in sorted(_files().items())
         if name.startswith(prefix)

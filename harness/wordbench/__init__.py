@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from wordbench.contracts import option as option
     from wordbench.corpus.corpus import Corpus as Corpus
     from wordbench.corpus.datasets import TextDataset as TextDataset
+    from wordbench.corpus.encoder import DocumentEncoder as DocumentEncoder
     from wordbench.downloads import Download as Download
     from wordbench.errors import DivergenceError as DivergenceError
     from wordbench.errors import InputError as InputError
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from wordbench.models import Model as Model
     from wordbench.results import ReportFormat as ReportFormat
     from wordbench.results import Results as Results
+    from wordbench.topics.model import TopicModel as TopicModel
     from wordbench.vectors.model import WordVectors as WordVectors
 
 _HOMES = {
@@ -41,11 +43,13 @@ _HOMES = {
     "contracts": "Context Data Dataset Input Metric Scores Task Trainer UserFiles option",
     "corpus.corpus": "Corpus",
     "corpus.datasets": "TextDataset",
+    "corpus.encoder": "DocumentEncoder",
     "downloads": "Download",
     "errors": "DivergenceError InputError InputWarning TrainingError",
     "hooks": "API_VERSION hookimpl",
     "models": "Model",
     "results": "ReportFormat Results",
+    "topics.model": "TopicModel",
     "vectors.model": "WordVectors",
 }
 EXPORTS = {name: f"wordbench.{home}" for home, names in _HOMES.items() for name in names.split()}

@@ -110,6 +110,10 @@ class UserFiles(Dataset):
         """Say how well this reader fits `path`. The highest is chosen, and 0 declines."""
         return 1
 
+    def with_companions(self) -> Self:
+        """Return the data set with the files beside `path` that it reads named in its options."""
+        return self
+
     def files(self) -> list[Path]:
         return files_under(self.path)
 
@@ -144,6 +148,11 @@ class Context:
     def seconds(self) -> float:
         """The time that the step has taken so far."""
         return time.perf_counter() - self.started
+
+    def resume(self, seconds: float, curves: dict[str, Any]) -> None:
+        """Count the time and keep the curves of the attempt that left a checkpoint."""
+        self.started -= seconds
+        self.curves = curves
 
     def progress(self, done: float, total: float) -> None:
         """Move the progress bar. Cheap enough to call often, from any thread."""
@@ -195,6 +204,9 @@ class Scores:
     items: Mapping[str, "ArrayLike"] = field(default_factory=dict)
     """For paired tests: under a metric's name, each item's score, or NaN if it is not covered."""
     reason: str = ""
+    basis: str = ""
+    """Names anything of the model's that the scores depend on, such as its vocabulary.
+    Scores of different bases are never compared."""
 
 
 class Task(Component):
@@ -210,6 +222,9 @@ class Task(Component):
     needs_test_split: ClassVar[bool] = False
     version: ClassVar[int] = 1
     """Raise it when new scores can no longer be compared with old ones."""
+
+    def check(self, data: Any) -> None:
+        """Raise `InputError` if `data` does not suit the task. It runs before any training."""
 
     def evaluate(self, model: Any, data: Any, context: Context) -> Scores:
         raise NotImplementedError

@@ -12,7 +12,7 @@ from typing import IO
 from urllib.parse import quote, unquote, urlparse
 
 from wordbench.errors import InputError, InputWarning
-from wordbench.files import build_once, cache_folder, reading, without_compression
+from wordbench.files import build_once, cache_folder, reading, tar_members, without_compression
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Download:
     """Addresses whose contents, joined in order, make the file."""
     packed: bool = False
     """Keep the file as it arrives, and let `sha256` describe that."""
+    by_members: bool = False
+    """It is a tar archive that may have been repacked: `sha256` describes the files in it."""
 
     @property
     def path(self) -> Path:
@@ -43,8 +45,14 @@ class Download:
 
     def verify(self, path: Path) -> str:
         """Return the digest of `path`, which must be the pinned one."""
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        if self.by_members:
+            members = (
+                f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in tar_members(path)
+            )
+            digest = hashlib.sha256("".join(sorted(members)).encode()).hexdigest()
+        else:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
         if self.sha256 not in (None, digest):
             raise InputError(f"the sha256 of {self.name} is {digest}, not {self.sha256}")
         return digest

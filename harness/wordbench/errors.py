@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 
 class WordbenchError(Exception):
@@ -22,6 +23,14 @@ class DivergenceError(TrainingError):
 
 class InputWarning(UserWarning):
     """A file was read, but something in it was repaired or passed over."""
+
+
+def require(module: str, extra: str) -> None:
+    """Refuse to go on without an optional library."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"{module} is not installed. In wordbench's folder: pip install '.[{extra}]'"
+        )
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -112,6 +112,19 @@ def check_decoded(text: str, path: Path, first_line: int = 1) -> bytes:
         ) from None
 
 
+def tar_members(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Stream the names and contents of an archive's files. Nothing is extracted to disk."""
+    import tarfile
+
+    try:
+        with tarfile.open(path, "r|*") as archive:
+            for member in archive:
+                if member.isfile() and (file := archive.extractfile(member)):
+                    yield member.name.removeprefix("./"), file.read()
+    except tarfile.TarError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
 def files_under(path: Path) -> list[Path]:
     """Return `path` itself, or a folder's files at any depth, sorted, without hidden ones."""
     if not path.is_dir():

@@ -23,6 +23,7 @@ class Outcome:
     failed: bool = False
     reason: str = ""
     log: str = ""
+    basis: str = ""
     curves: dict[str, Any] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
 
@@ -33,6 +34,7 @@ class Outcome:
                 **dict.fromkeys(_FIRST_COLUMNS),
                 **labels,
                 **figure,
+                "basis": self.basis,
                 "status": "failed" if self.failed else "ok" if scored else "unscored",
                 "reason": "" if scored else self.reason,
                 "machine": self.provenance.get("machine"),

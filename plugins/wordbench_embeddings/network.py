@@ -29,7 +29,7 @@ Reader = Callable[[int, int], Ids]
 _BLOCK = 1 << 15
 _FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
 _NEGATIVES_AT_ONCE = 2000
-_TILES_PER_BLOCK = 1 << 17
+_TILES_PER_BLOCK = 1 << 15
 _LAST_RATE = 1e-4  # as a share of the first
 _LARGEST_WEIGHT = 1e3  # sound training stays far below
 

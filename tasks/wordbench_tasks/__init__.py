@@ -10,9 +10,20 @@ from wordbench.hooks import Register
 def register_tasks(register: Register) -> None:
     from wordbench.resources import Resources
     from wordbench_tasks.analogy import Analogy
+    from wordbench_tasks.classification import TopicClassification
+    from wordbench_tasks.coherence import Coherence
+    from wordbench_tasks.perplexity import Perplexity
     from wordbench_tasks.similarity import RareWord, Similarity
 
-    for task in (Analogy, Similarity, RareWord, Resources):
+    for task in (
+        Analogy,
+        Similarity,
+        RareWord,
+        Perplexity,
+        Coherence,
+        TopicClassification,
+        Resources,
+    ):
         register(task)
 
 

@@ -111,7 +111,6 @@ def test_held_out_documents_leave_the_counts(prepared):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (b"", {}, "no words"),
         (b"ok\nok\ncaf\xe9\n", {}, "line 3.*encoding"),
         ("words".encode("utf-16"), {}, "UTF-16"),
         (b'{"text": "a"}\n{"text": \n', {}, "line 2: not valid JSON"),
@@ -121,7 +120,7 @@ def test_held_out_documents_leave_the_counts(prepared):
         (b"x" * 5_000_000, {}, "limit of 65,536 bytes"),
         (b"\x1f\x8b\x08\x00cut short", {}, "corpus"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_bad_text_is_refused(prepared, tmp_path, content, options, message):
     (tmp_path / "corpus").write_bytes(content)

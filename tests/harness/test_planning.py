@@ -57,6 +57,12 @@ def test_min_count_above_every_count_stops_the_run(themed_text, tmp_path):
         wordbench.run(trainers="cbow[min_count=999999]", data=themed_text, out=tmp_path)
 
 
+def test_an_empty_corpus_is_refused(tmp_path):
+    (tmp_path / "empty.txt").touch()
+    with pytest.raises(InputError, match=r"empty\.txt: there are no words"):
+        wordbench.train("cbow", tmp_path / "empty.txt")
+
+
 def test_keys_follow_options_seeds_threads_and_content(tmp_path):
     corpus = tmp_path / "notes [v2].txt"
 

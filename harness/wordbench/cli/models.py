@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
+from wordbench.errors import InputError
 
 app = Typer()
 
@@ -40,3 +41,34 @@ def train(
         used = {figure["metric"]: figure["value"] for figure in outcome.figures}
         cost = f"{used['train_seconds']:.1f} s and {used['train_rss_mb']:.0f} MB"
         print(f"Saved {output}. Training took {cost}.", file=sys.stderr)
+
+
+@app.command()
+def topics(
+    model_file: Annotated[Path, Argument(metavar="MODEL", help="A topic model.")],
+    top: Annotated[int, Option(min=1, metavar="N", help="Words to show for each topic.")] = 10,
+    infer: Annotated[
+        str | None,
+        Option(metavar="DATA", help="Print each of these documents' mixture of topics, as CSV."),
+    ] = None,
+    threads: common.Threads = None,
+    plugins: common.Plugins = None,
+    quiet: common.Quiet = False,
+) -> None:
+    """Show a model's topics, or find them in new documents."""
+    from wordbench.reports.text import Terminal
+    from wordbench.topics.model import TopicModel
+
+    session = common.open_session(plugins, quiet)
+    model = session.load(model_file)
+    if not isinstance(model, TopicModel):
+        raise InputError(f"{model_file} holds {model.kind}, not topics.")
+    if infer is None:
+        for topic, words in enumerate(model.top_words(top)):
+            print(f"{topic:>{len(str(model.topics - 1))}}  {Terminal().escape(' '.join(words))}")
+        return
+    blocks = session.encode(model, infer, threads)
+    print("document", *(f"topic_{topic}" for topic in range(model.topics)), sep=",")
+    template = "%d" + ",%.6g" * model.topics
+    for number, mixture in enumerate(row for block in blocks for row in block.tolist()):
+        print(template % (number + 1, *mixture))

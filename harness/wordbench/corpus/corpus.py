@@ -1,5 +1,6 @@
 """A prepared corpus: for each split, a file of word ids, where 0 is the commonest word."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -42,11 +43,13 @@ class Corpus(Data):
 
     folder: Path
     splits: dict[str, dict[str, int]]
+    tokenised: dict[str, str] | None
+    """The options `tokens` and `case` that made it, or None for bags of words without order."""
     name: str = "train"
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(folder, read_json(folder / "corpus.json")["splits"])
+        return cls(folder, **read_json(folder / "corpus.json"))
 
     def for_training(self) -> Self:
         return replace(self, splits={k: v for k, v in self.splits.items() if k != "test"})
@@ -74,6 +77,20 @@ class Corpus(Data):
         """How often each word occurs in the training split, in falling order."""
         return np.fromfile(self.folder / "counts", np.int64)
 
+    @property
+    def document_counts(self) -> NDArray[np.int64]:
+        """How many documents of the training split hold each word."""
+        return np.fromfile(self.folder / "document-counts", np.int64)
+
+    @property
+    def has_labels(self) -> bool:
+        return self.splits[self.name]["labels"] == self.document_count
+
+    def labels(self) -> Iterator[str]:
+        """Stream the label of each document."""
+        with (self.folder / f"{self.name}.labels").open(encoding="ascii") as file:
+            yield from map(json.loads, file)
+
     def words(self, count: int | None = None) -> list[str]:
         """Return the first `count` words. Those that only other splits hold come last."""
         ends = np.fromfile(self.folder / "word-ends", np.int64, -1 if count is None else count)
@@ -82,6 +99,8 @@ class Corpus(Data):
 
     def vocabulary(self, min_count: int = 1, max_words: int | None = None) -> Vocabulary:
         size = int(np.count_nonzero(self.counts[:max_words] >= min_count))
+        if not self.token_count:
+            raise InputError("there are no words to train on.")
         if not size:
             raise InputError(
                 f"min_count is {min_count}, but the commonest word occurs {self.counts[0]} times."

@@ -1,9 +1,12 @@
 """Data sets of text: the options that they share, a user's files, and token lists."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import model_validator
 
 from wordbench.contracts import Dataset, UserFiles, option
 from wordbench.corpus.alphabet import DOCUMENT_SEPARATOR, Tokens
@@ -11,25 +14,55 @@ from wordbench.corpus.corpus import WORD_SEPARATOR, Corpus
 from wordbench.corpus.layouts import Documents, Layout, TextReader
 from wordbench.errors import InputError
 
-Text = Iterable[bytes]
-"""UTF-8 in pieces, as `TextReader.read` and `as_document` give it."""
+if TYPE_CHECKING:
+    from wordbench.corpus.writer import CorpusWriter
+
+Text = Iterable[bytes | str]
+"""UTF-8 in pieces, as `TextReader.read` and `as_document` give it. A string among the pieces is
+the label of the document that follows."""
 
 DEFAULT_HELD_OUT = 0.1
 
 
-class TextDataset(Dataset):
-    """Text that is tokenised into a `Corpus`. Override `texts` for a layout of your own."""
+class CorpusDataset(Dataset):
+    """Any source of a `Corpus`."""
 
     gives = Corpus
+    has_test_split: ClassVar[bool] = False
+
+    held_out: float = option(
+        0, "Share of the documents kept for testing; 0.1 when a task needs some", ge=0, lt=1
+    )
+    max_documents: int | None = option(None, "Read only this many documents of each split", ge=1)
+
+    @model_validator(mode="after")
+    def _one_test_split(self) -> Self:
+        if self.held_out and self.has_test_split:
+            raise ValueError("it has a test split of its own, so held_out must be 0.")
+        return self
+
+    def with_test_split(self) -> Self:
+        share = 0 if self.has_test_split else self.held_out or DEFAULT_HELD_OUT
+        return self.model_copy(update={"held_out": share}) if share else self
+
+    def writer(self, folder: Path) -> "CorpusWriter":
+        from wordbench.corpus.writer import CorpusWriter
+
+        return CorpusWriter(folder, self.held_out, self.max_documents)
+
+    def warm_up(self) -> None:
+        with TemporaryDirectory() as folder:
+            TextDataset().write(Path(folder), [("train", "", [b"warm\x1e"])])
+
+
+class TextDataset(CorpusDataset):
+    """Text that is tokenised into a `Corpus`. Override `texts` for a layout of your own."""
 
     tokens: Tokens = option(
         "words",
         "words: letters and digits of any script; ascii: runs of a-z; spaces: already tokenised",
     )
     case: Literal["lower", "keep"] = option("lower", "Whether to lower the case")
-    held_out: float = option(
-        0, "Share of the documents kept for testing; 0.1 when a task needs some", ge=0, lt=1
-    )
     max_vocabulary: int = option(
         20_000_000, "A text with more distinct words is refused", ge=1, le=1 << 30
     )
@@ -39,29 +72,27 @@ class TextDataset(Dataset):
         reader = TextReader("auto", "line", "text", "utf-8-sig")
         return (("train", str(file), reader.read(file)) for file in self.files())
 
-    def with_test_split(self) -> Self:
-        return self.model_copy(update={"held_out": self.held_out or DEFAULT_HELD_OUT})
-
-    def warm_up(self) -> None:
-        with TemporaryDirectory() as folder:
-            self._write(Path(folder), [("train", "", [b"warm\x1e" * 20])], held_out=0)
-
     def prepare(self, folder: Path) -> None:
-        self._write(folder, self.texts(), self.held_out)
+        self.write(folder, self.texts())
 
-    def _write(self, folder: Path, texts: Iterable[tuple[str, str, Text]], held_out: float) -> None:
+    def write(self, folder: Path, texts: Iterable[tuple[str, str, Text]]) -> None:
         from wordbench.corpus.tokenizer import Tokenizer, TokenTooLong
-        from wordbench.corpus.writer import CorpusWriter
 
-        tokenizer = Tokenizer(self.tokens, self.max_vocabulary)
-        writer = CorpusWriter(folder, held_out)
+        def without_labels(split: str, text: Text) -> Iterator[bytes]:
+            for piece in text:
+                if isinstance(piece, str):
+                    writer.label(split, piece)
+                else:
+                    yield piece
+
+        tokenizer, writer = Tokenizer(self.tokens, self.max_vocabulary), self.writer(folder)
         for split, source, text in texts:
             try:
-                writer.add(split, tokenizer.encode(text))
+                writer.add(split, tokenizer.encode(without_labels(split, text)))
             except TokenTooLong as error:
                 raise InputError(f"{source}: {error}.") from None
-        source = getattr(self, "shown_as", "") or str(getattr(self, "path", self.name))
-        writer.finish(*tokenizer.normalised(self.case == "lower"), source)
+        words, word_of = tokenizer.normalised(self.case == "lower")
+        writer.finish(words, word_of, {"tokens": self.tokens, "case": self.case})
 
 
 class TextFiles(UserFiles, TextDataset):
@@ -71,14 +102,22 @@ class TextFiles(UserFiles, TextDataset):
 
     format: Layout = option("auto", "The layout of the files; auto tells it from how each starts")
     field: str = option("text", "The field that holds the text in JSON Lines")
+    label: str | None = option(
+        None, "The field that holds a record's label, or `folder` for the name of a file's folder"
+    )
     documents: Documents | None = option(
         None, "What a document is in plain text; by default a line, or each file of a folder"
     )
 
     def texts(self) -> Iterator[tuple[str, str, Text]]:
         documents = self.documents or ("file" if self.path.is_dir() else "line")
-        reader = TextReader(self.format, documents, self.field, self.encoding)
-        return (("train", str(file), reader.read(file)) for file in self.files())
+        by_folder = self.label == "folder" and self.path.is_dir()
+        reader = TextReader(
+            self.format, documents, self.field, self.encoding, None if by_folder else self.label
+        )
+        for file in self.files():
+            label = [file.parent.name] if by_folder else []
+            yield "train", str(file), itertools.chain(label, reader.read(file))
 
 
 class TokenLists(UserFiles, TextDataset):

@@ -32,8 +32,10 @@ class TextReader:
     documents: Documents
     field: str
     encoding: str
+    label: str | None = None
+    """The field of JSON Lines that holds a record's label."""
 
-    def read(self, path: Path) -> Iterator[bytes]:
+    def read(self, path: Path) -> Iterator[bytes | str]:
         """Stream a file as UTF-8, in pieces, with `END` after each document."""
         layout = self._layout_of(path)
         with reading(path, self.encoding) as file:
@@ -63,7 +65,7 @@ class TextReader:
             return "jsonl"
         return "wiki" if start.startswith("<doc ") else "text"
 
-    def _records(self, file: IO[str], path: Path) -> Iterator[bytes]:
+    def _records(self, file: IO[str], path: Path) -> Iterator[bytes | str]:
         for number, line in enumerate(file, 1):
             if line.isspace():
                 continue
@@ -73,11 +75,14 @@ class TextReader:
                 raise InputError(f"{path}, line {number}: not valid JSON: {error.msg}.") from None
             fields = record if isinstance(record, dict) else {}
             text = fields.get(self.field)
-            if self.field not in fields:
-                raise InputError(
-                    f"{path}, line {number}: there is no field {self.field!r}, which the option "
-                    f"field names. {suggest(self.field, fields)}"
-                )
+            for option, name in (("field", self.field), ("label", self.label)):
+                if name is not None and name not in fields:
+                    raise InputError(
+                        f"{path}, line {number}: there is no field {name!r}, which the option "
+                        f"{option} names. {suggest(name, fields)}"
+                    )
+            if self.label is not None:
+                yield str(fields[self.label])
             if isinstance(text, list) and all(isinstance(token, str) for token in text):
                 text = " ".join(text)
             if not isinstance(text, str | None):

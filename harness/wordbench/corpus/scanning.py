@@ -133,7 +133,12 @@ def count_ids(ids: Ids, counts: NDArray[np.int64]) -> None:
 
 
 @kernel
-def rename_ids(ids: Ids, names: Ids) -> None:
+def rename_ids(ids: Ids, names: Ids, document: int, seen: NDArray[np.int64]) -> int:
+    """`seen` holds each word's number of documents, and the last of them. Returns the next one."""
     for i in range(len(ids)):
         if ids[i] < LINE_END:
-            ids[i] = names[ids[i]]
+            word = ids[i] = names[ids[i]]
+            seen[word, 0] += seen[word, 1] != document
+            seen[word, 1] = document
+        document += ids[i] == DOCUMENT_END
+    return document

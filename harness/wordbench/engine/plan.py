@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wordbench.contracts import Data, Dataset, Input, Task, Trainer
+from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
 from wordbench.engine.digests import code_of, data_digest, digest, options_digest
 from wordbench.engine.resolve import Resolver, check_size, label, params
 from wordbench.engine.suites import Group, Suite
@@ -138,6 +138,7 @@ class Planner:
 
     def preparation(self, dataset: Dataset, hold_out: bool = False) -> Preparation:
         used = dataset.with_test_split() if hold_out else dataset
+        used = used.with_companions() if isinstance(used, UserFiles) else used
         described = (type(used), used.model_dump_json())
         if described not in self._preparations:
             identity = data_digest(used)

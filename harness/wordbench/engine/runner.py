@@ -46,6 +46,9 @@ class Runner:
             prepare_all((step for cell in unfinished for step in cell.preparations()), self.display)
             for training in {cell.training.recipe: cell.training for cell in unfinished}.values():
                 steps.check(training)
+            tasks = (step for cell in unfinished for step in cell.evaluations.values())
+            for evaluation in {step.identity: step for step in tasks}.values():
+                steps.check(evaluation)
             run = self.store.record_run([labels for cell in cells for labels in cell.labels()])
             for number, cell in enumerate(unfinished, 1):
                 self.run_cell(cell, f"[{number}/{len(unfinished)}] ")

@@ -10,9 +10,14 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wordbench.archive import is_archive
 from wordbench.contracts import Dataset
+from wordbench.corpus.corpus import Corpus
 from wordbench.corpus.datasets import TokenLists
+from wordbench.corpus.encoder import DocumentEncoder
 from wordbench.engine import steps
 from wordbench.engine.plan import (
     Evaluation,
@@ -97,6 +102,8 @@ class Session:
                 key = uuid.uuid4().hex
                 planned = [planner.evaluation(task, key, shared) for task in wanted]
                 prepare_all((step.data for step in planned if step.data), self.display)
+                for step in planned:
+                    steps.check(step)
                 model = each if isinstance(each, Model) else self.load(each)
                 labels = {"trainer": name, "params": {}, "variant": name, "model": model.kind}
                 labels |= {**data_labels(shared), **vars(settings), "recipe": key}
@@ -108,6 +115,19 @@ class Session:
                     results.outcomes[step.key] = outcome
                     results.rows.extend(outcome.rows(labels | step.labels()))
         return results
+
+    def encode(
+        self, model: DocumentEncoder, data: str, threads: int | None
+    ) -> Iterator[NDArray[np.float32]]:
+        """Stream the rows of a data set's documents. Text is cut as the model's own was."""
+        planner = Planner(Resolver(self.registry))
+        dataset = planner.one_dataset(data, Corpus, "inference")
+        unset = type(dataset).model_fields.keys() - dataset.model_fields_set
+        options = {key: value for key, value in model.text_options.items() if key in unset}
+        step = planner.preparation(dataset.model_copy(update=options))
+        prepare_all([step], self.display)
+        corpus = Corpus.open(steps.prepared_folder(step))
+        return model.encode_corpus(corpus, threads or available_cores())
 
     def load(self, location: Location) -> Model:
         path = Path(location).expanduser()

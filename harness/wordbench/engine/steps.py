@@ -51,12 +51,15 @@ def open_data(step: Preparation) -> Data:
     return step.dataset.gives.open(prepared_folder(step))
 
 
-def check(step: Training) -> None:
+def check(step: Training | Evaluation) -> None:
+    """Let a trainer or a task refuse its data."""
+    data = step.data and open_data(step.data)
+    owner = step.trainer if isinstance(step, Training) else step.task
     try:
-        step.trainer.check(step.data and open_data(step.data).for_training())
+        owner.check(data.for_training() if data and isinstance(step, Training) else data)
     except InputError as error:
         where = f" on {step.data.label}" if step.data else ""
-        raise InputError(f"{step.trainer.name}{where}: {error}") from None
+        raise InputError(f"{owner.name}{where}: {error}") from None
 
 
 def open_model(step: Training, store: Store) -> Model:
@@ -140,7 +143,9 @@ def score(
         scores = step.task.evaluate(model, step.data and open_data(step.data), context)
     if not isinstance(scores, Scores):
         raise WordbenchError(f"evaluate returned a {type(scores).__name__}, not Scores")
-    outcome = Outcome(_figures(step.task, scores), reason=scores.reason, curves=context.curves)
+    outcome = Outcome(
+        _figures(step.task, scores), reason=scores.reason, basis=scores.basis, curves=context.curves
+    )
     items = {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
     return replace(outcome, provenance=describe_machine()), items
 

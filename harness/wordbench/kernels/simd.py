@@ -31,6 +31,7 @@ intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrin
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(_INT, LANES)
+_ONES, _ZEROS = _FLOATS([1.0] * LANES), _FLOATS([0.0] * LANES)
 _FUSE = ("contract", "nsz")
 
 
@@ -192,6 +193,27 @@ def spread(typing: Any, array: Any, index: Any, like: Any) -> Any:
 
 
 @intrinsic
+def gather(typing: Any, table: Any, keys: Any, index: Any) -> Any:
+    """Load `table[key]` for the `LANES` unsigned keys from `keys[index]` on."""
+
+    def write(code: _Code) -> Any:
+        builder = code.builder
+        values, places = (
+            code.context.make_array(code.types[i])(code.context, builder, code.values[i]).data
+            for i in range(2)
+        )
+        first = builder.gep(places, [code.number(2, types.intp)])
+        register = ir.Constant(_FLOATS, ir.Undefined)
+        for lane in range(LANES):
+            key = builder.zext(builder.load(builder.gep(first, [_INT(lane)])), ir.IntType(64))
+            value = builder.load(builder.gep(values, [key]))
+            register = builder.insert_element(register, value, _INT(lane))
+        return [register]
+
+    return _define(_Bundle(1), (table, keys, index), write)
+
+
+@intrinsic
 def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
     """Start to fetch the cache line at `index + offset`, to be written. Any index is safe."""
 
@@ -210,7 +232,7 @@ def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
 def zeros(typing: Any, like: Any) -> Any:
     """Return as many zero registers as `like` (a number, a tuple or a bundle) has members."""
     count = _count(like)
-    return _define(_Bundle(count), (like,), lambda code: [_FLOATS([0.0] * LANES)] * count)
+    return _define(_Bundle(count), (like,), lambda code: [_ZEROS] * count)
 
 
 def _lanewise(combine: Callable[[Any, Any, Any], Any]) -> Any:
@@ -245,6 +267,10 @@ _overload_operators("fdiv", operator.truediv, operator.itruediv)
 
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+at_least = _lanewise(lambda code, a, b: code.select(code.fcmp_ordered(">=", a, b), _ONES, _ZEROS))
+"""`at_least(a, b)`: 1 in the lanes where a >= b, and 0 elsewhere."""
 
 
 @intrinsic
@@ -307,6 +333,47 @@ def count_at_least(typing: Any, left: Any, right: Any) -> Any:
         return code.builder.zext(code.builder.ctpop(bits), ir.IntType(64))
 
     return _define(types.int64, (left, right), write)
+
+
+@intrinsic
+def equal_lanes(typing: Any, left: Any, right: Any) -> Any:
+    """Return an integer whose bit j says whether `left == right` in lane j."""
+
+    def write(code: _Code) -> Any:
+        mask = code.builder.fcmp_ordered("==", *code.registers(0), *code.registers(1))
+        return code.builder.zext(code.builder.bitcast(mask, ir.IntType(LANES)), ir.IntType(64))
+
+    return _define(types.int64, (left, right), write)
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    def write(code: _Code) -> Any:
+        return code.builder.cttz(code.number(0, types.int64), cgutils.false_bit)
+
+    return _define(types.int64, (bits,), write)
+
+
+@intrinsic
+def running_sums(typing: Any, vector: Any) -> Any:
+    """Lane j becomes the sum of lanes 0 to j."""
+
+    def write(code: _Code) -> Any:
+        (sums,) = code.registers(0)
+        for shift in (1 << step for step in range(LANES.bit_length() - 1)):
+            lanes = [LANES - shift + lane for lane in range(LANES)]
+            sums = code.builder.fadd(sums, code.shuffle(_ZEROS, sums, lanes))
+        return [sums]
+
+    return _define(_Bundle(1), (vector,), write)
+
+
+@intrinsic
+def lane(typing: Any, vector: Any, number: Any) -> Any:
+    def write(code: _Code) -> Any:
+        return code.builder.extract_element(*code.registers(0), code.number(1, types.int32))
+
+    return _define(types.float32, (vector, number), write)
 
 
 @intrinsic

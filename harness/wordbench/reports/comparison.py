@@ -114,8 +114,17 @@ def _table(name: str, rows: list[Row]) -> Table:
             for variant, recipe, count in variants
         ]
     )
-    by_task = [grouped(each, _task) for each in variants.values()]
-    tasks = sorted(grouped(rows, _task).items(), key=lambda task: task[0][0] == "resources")
+    based = [row for row in rows if row["basis"]]
+    bases = {row["task_digest"]: row["basis"] for row in based}
+    bases |= {row["variant"] + row["task_digest"]: row["basis"] for row in based}
+
+    def task_of(row: Row) -> tuple[str, str]:
+        task = row["task_digest"]
+        basis = bases.get(row["variant"] + task) or bases.get(task, "")  # a failure has none
+        return row["task_label"], basis[:3] + task + basis
+
+    by_task = [grouped(each, task_of) for each in variants.values()]
+    tasks = sorted(grouped(rows, task_of).items(), key=lambda task: task[0][0] == "resources")
     columns = []
     for heading, (task, task_rows) in zip(_distinct([key for key, _ in tasks]), tasks, strict=True):
         metrics = grouped((row for row in task_rows if row["metric"]), lambda row: row["metric"])
@@ -138,10 +147,6 @@ def _table(name: str, rows: list[Row]) -> Table:
         if row["reason"] and not row["reason"].startswith("training failed")
     ]
     return Table(", ".join(facts), labels, columns, list(dict.fromkeys(notes)))
-
-
-def _task(row: Row) -> tuple[str, str]:
-    return row["task_label"], row["task_digest"]
 
 
 def _entry(rows: list[Row], metric: str) -> Entry:

@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from wordbench.contracts import Trainer, option
 from wordbench.corpus.corpus import Corpus, Vocabulary
+from wordbench.errors import InputError
 from wordbench.vectors.model import WordVectors
 
 CBOW_RATE = 0.05
@@ -26,6 +27,8 @@ class VectorTrainer(Trainer):
         return data.vocabulary(self.min_count, self.max_words)
 
     def check(self, data: Corpus) -> None:
+        if not data.tokenised:
+            raise InputError("it needs words in their order, and this is a bag of words.")
         data.vocabulary(self.min_count, max_words=1)
 
 

@@ -1,0 +1,1 @@
+"""Topic models: the protocol, inference, and the options that their trainers share."""

@@ -1,0 +1,225 @@
+import itertools
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+from scipy.special import gammaln
+
+import wordbench
+from wordbench import Context, TrainingError
+from wordbench.corpus.bags import Bags
+from wordbench_datasets.planted import Planted
+from wordbench_topics import tokens, training
+from wordbench_topics.chain import Chain
+from wordbench_topics.counts import WordCounts
+from wordbench_topics.rows import unpack
+from wordbench_topics.trainers import DiskLda, GibbsLda, SdLda, SparseLda
+
+TRAINERS = [GibbsLda, SparseLda, DiskLda, SdLda]
+
+
+def as_bags(documents):
+    words = np.concatenate(documents).astype(np.int32)
+    return Bags(words, np.cumsum([0, *map(len, documents)]))
+
+
+def run(trainer, documents, context):
+    bags = as_bags(documents)
+    return training.Run(trainer, context, np.bincount(bags.words), lambda: [bags]).finish(
+        len(documents)
+    )
+
+
+def assignments(chain):
+    blocks = list(chain.tokens.blocks())
+    lengths = np.concatenate([np.diff(block.starts) for block in blocks])
+    words, topics = (np.concatenate([block[i] for block in blocks]) for i in (0, 2))
+    return np.repeat(np.arange(len(lengths)), lengths), words, topics
+
+
+def table(rows, columns, width):
+    counts = np.zeros((rows.max() + 1, width))
+    np.add.at(counts, (rows, columns), 1)
+    return counts
+
+
+def log_joint(documents, words, topics, alpha, beta):
+    def dirichlet_multinomial(counts, prior):
+        prior = np.broadcast_to(prior, counts.shape[1])
+        cells = (gammaln(counts + prior) - gammaln(prior)).sum()
+        return cells - (gammaln(counts.sum(1) + prior.sum()) - gammaln(prior.sum())).sum()
+
+    of_topics = dirichlet_multinomial(table(documents, topics, len(alpha)), alpha)
+    return of_topics + dirichlet_multinomial(table(words, topics, len(alpha)).T, beta)
+
+
+def assert_counts_match(chain):
+    _, words, topics = assignments(chain)
+    counts = np.zeros((chain.words, len(chain.alpha)))
+    unpack(chain.counts.shards[0], np.arange(chain.words, dtype=np.int32), counts)
+    assert np.array_equal(counts, table(words, topics, len(chain.alpha)))
+    assert np.array_equal(chain.totals, counts.sum(0))
+
+
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_long_run_frequencies_match_the_exact_posterior(context, trainer):
+    """Three topics, spread over registers, have nearly all of the prior. Rows are sparse at 40."""
+    live, sweeps = [1, 17, 38], 12_000
+    chain = run(trainer(topics=40, iterations=1, beta=0.4), [[0, 0, 1], [1, 2]], context)
+    assert chain.counts.sparse == trainer.sparse
+    chain.alpha = np.full(40, 1e-9)
+    chain.alpha[live] = 0.3, 0.8, 1.5
+    random, seen = np.random.default_rng(0), Counter()
+    for _ in range(sweeps):
+        chain.sweep(random)
+        seen[tuple(next(chain.tokens.blocks()).topics.tolist())] += 1
+    documents, words, _ = assignments(chain)
+    states = list(itertools.product(live, repeat=5))
+    exact = np.exp([log_joint(documents, words, np.array(s), chain.alpha, 0.4) for s in states])
+    expected = sweeps * exact / exact.sum()
+    chi_square = ((np.array([seen[state] for state in states]) - expected) ** 2 / expected).sum()
+    assert chi_square < 1.4 * len(states)
+
+
+@given(
+    st.sampled_from(TRAINERS),
+    st.sampled_from([1, 2, 17, 40, 300, 2000]),
+    st.integers(1, 4),
+    st.integers(0, 99),
+)
+def test_counts_equal_a_recount(tmp_path_factory, monkeypatch, trainer, topics, threads, seed):
+    monkeypatch.setattr(training, "_TOKENS_PER_THREAD", 200)
+    random = np.random.default_rng(seed)
+    documents = [random.zipf(1.3, size) % 50 for size in random.geometric(0.02, 30) - 1]
+    context = Context(seed, threads, tmp_path_factory.mktemp("scratch"), Path())
+    options = {"subset": 0.3, "subset_iterations": 2} if trainer is SdLda else {}
+    chain = run(trainer(topics=topics, iterations=3, **options), documents, context)
+    assert_counts_match(chain)
+    expected = log_joint(*assignments(chain), chain.alpha, chain.beta) / chain.totals.sum()
+    assert context.curves["log_likelihood"][-1][1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("trainer", [GibbsLda(topics=2), SparseLda(topics=65_535)])
+def test_large_counts_and_many_topics(context, trainer):
+    repeats = 400_000 // trainer.topics + 30
+    documents = [[0] * repeats, [1, 2, 0] * 20]
+    assert_counts_match(run(trainer.model_copy(update={"iterations": 2}), documents, context))
+
+
+def test_a_count_past_16_bits_weighs_what_it_should():
+    block = tokens.as_block(as_bags([[0] * 70_000, [1] * 70_000, *[[0]] * 2000]), 1)
+    block.topics[70_000:] = 1
+    counts = WordCounts(np.bincount(block.words), 2, sparse=True, threads=1)
+    chain = Chain(tokens.MemoryTokens([block]), counts, np.array([1.0, 1.0]), 0.01)
+    chain.sweep(np.random.default_rng(0))
+    assert (block.topics[-200:] == 0).mean() > 0.98
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *(f"{trainer.name}[topics=40" for trainer in TRAINERS),
+        "tomotopy-lda[topics=40",
+        "sklearn-lda[topics=12,iterations=15",
+        "gensim-lda[topics=12,iterations=15",
+    ],
+)
+def test_planted_topics_are_recovered(spec):
+    data = Planted(documents=1200, words=600, topics=6, concentration=0.5)
+    model = wordbench.train(f"{spec},alpha=0.02]", data, threads=2, quiet=True)
+    truth = data.joint().toarray()[:, [int(word[1:]) for word in model.words]]
+    learnt = model.probabilities(np.arange(len(model.words)))
+    overlap = np.sqrt(truth / truth.sum(1, keepdims=True)) @ np.sqrt(learnt)
+    assert overlap[linear_sum_assignment(-overlap)].min() > 0.85
+
+
+def test_priors_move_towards_the_truth():
+    data = Planted(documents=1500, words=600, topics=6, concentration=3)
+    model = wordbench.train(
+        "gibbslda[topics=6,alpha=0.05,learn_priors=true]", data, threads=1, quiet=True
+    )
+    assert model.alpha.sum() == pytest.approx(3, rel=0.2)
+    assert model.beta != 0.01
+
+
+@pytest.mark.parametrize("trainer", [DiskLda, SdLda])
+def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, context, monkeypatch, trainer):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training, "_TOKENS_PER_THREAD", 500)
+    documents = list(np.random.default_rng(0).zipf(1.2, (60, 50)) % 80)
+    options = trainer(topics=200, iterations=16, learn_priors=True)
+    context.threads = 2
+    whole = assignments(run(options, documents, context))
+
+    sweep, sweeps = Chain.sweep, itertools.count(-options.subset_iterations * (trainer is SdLda))
+
+    def dying(chain, random):
+        sweep(chain, random)
+        if next(sweeps) == 12:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Chain, "sweep", dying)
+    with pytest.raises(KeyboardInterrupt):
+        run(options, documents, Context(0, 2, tmp_path, tmp_path))
+    again = Context(0, 2, tmp_path, tmp_path)
+    resumed = run(options, documents, again)
+    assert next(sweeps) == 17
+    assert_counts_match(resumed)
+    assert np.array_equal(assignments(resumed), whole)
+    assert again.curves["log_likelihood"][0][:2] == context.curves["log_likelihood"][0][:2]
+
+
+def test_a_killed_command_resumes_and_clears_its_scratch(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDBENCH_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "eager.py").write_text(
+        "import os, time, wordbench_topics.training as t\n"
+        "t.CHECKPOINT_SECONDS = 0\n"
+        "save = t.Run._save\n"
+        "def noting(self, chain, tokens, sweep):\n"
+        "    save(self, chain, tokens, sweep)\n"
+        "    print(sweep, file=open('sweeps', 'a'), flush=True)\n"
+        "    time.sleep(600 * (sweep == 3))\n"
+        "t.Run._save = noting\n"
+    )
+    arguments = (
+        "train",
+        "sdlda[iterations=5]",
+        "-d",
+        "planted",
+        "-o",
+        "m.wb",
+        "--plugin",
+        "eager.py",
+    )
+    with subprocess.Popen(cli.command(*arguments), cwd=tmp_path) as process:
+        while not (tmp_path / "sweeps").exists() or "3" not in (tmp_path / "sweeps").read_text():
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.kill()
+    cli(*arguments)
+    assert (tmp_path / "sweeps").read_text().split() == ["1", "2", "3", "4", "5"]
+    assert not [path for path in (tmp_path / "cache" / "scratch").iterdir() if path.is_dir()]
+
+
+def test_free_space_is_checked_first(tmp_path):
+    with pytest.raises(TrainingError, match="MB is free"):
+        tokens.check_space(tmp_path, 10**15, 1)
+
+
+def test_the_subset_start_is_sparser_than_a_random_one(prepared, context):
+    corpus = prepared(Planted(documents=3000))
+    cells = [
+        np.count_nonzero(
+            SdLda(topics=200, iterations=1, subset=share)
+            .fit(corpus, context)
+            .counts(np.arange(500))
+        )
+        for share in (0, 0.1)
+    ]
+    assert cells[1] < cells[0] / 2
