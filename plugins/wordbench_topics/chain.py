@@ -12,21 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, gammaln
 
-from wordbench.kernels import run_threads, simd
+from wordbench.kernels import run_threads
 from wordbench_topics import passes
 from wordbench_topics.counts import WordCounts
-from wordbench_topics.rows import whole_slots
-from wordbench_topics.sampler import Doubles, Sampler, resample
+from wordbench_topics.sampler import Doubles, Sampler, new_sampler, resample
 from wordbench_topics.tokens import Block, Tokens
 
 _SMALLEST_PRIOR = 1e-8
-
-
-def new_sampler(alpha: Doubles, beta: float, denominators: Doubles) -> Sampler:
-    doubles = simd.aligned_zeros((2, len(alpha)), np.float64)
-    floats = simd.aligned_zeros((2, whole_slots(len(alpha))))
-    doubles[:] = alpha, denominators
-    return Sampler(alpha, beta, doubles[0], doubles[1], floats[0], floats[1])
 
 
 def groups(block: Block, count: int) -> list[int]:
@@ -52,11 +44,14 @@ class Chain:
         counts.tidy()
 
     def sweep(self, random: np.random.Generator) -> None:
+        smoothing = self.words * self.beta
         for block in self.tokens.blocks(write=True):
             edges = groups(block, self.threads)
             for round in range(self.threads):
-                before = self.totals + self.words * self.beta
-                samplers = [new_sampler(self.alpha, self.beta, before) for _ in range(self.threads)]
+                before = self.totals + smoothing
+                samplers = [
+                    new_sampler(rows, self.alpha, self.beta, before) for rows in self.counts.shards
+                ]
                 seeds = random.integers(2**64, size=self.threads, dtype=np.uint64)
                 work = functools.partial(self._resample, block, edges, round, samplers, seeds)
                 in_parallel(work, self.threads)

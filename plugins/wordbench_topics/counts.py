@@ -36,14 +36,23 @@ class WordCounts:
             self.places[shard::threads, 0] = end + np.cumsum(own) - own
             self._starts.append(end)
             self._tidied.append(end + int(own.sum()))
-            end += (int(room[shard::threads].sum()) // _PAGE_CELLS + 1) * _PAGE_CELLS
+            end += (
+                int(room[shard::threads].sum()) // _PAGE_CELLS + 2
+            ) * _PAGE_CELLS  # reads run over
         # Only the pages that are written become memory.
         self._memory = mmap.mmap(-1, 2 * end, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _NO_RESERVE)
         with suppress(AttributeError, OSError):
             self._memory.madvise(mmap.MADV_HUGEPAGE)
         self.pool = np.frombuffer(self._memory, np.uint16)
         self.shards = [
-            Rows(self.pool, self.places, width, most_slots, simd.aligned_zeros((1,), np.int64))
+            Rows(
+                self.pool,
+                self.places,
+                topics,
+                width,
+                most_slots,
+                simd.aligned_zeros((1,), np.int64),
+            )
             for _ in range(threads)
         ]
         for rows, tidied in zip(self.shards, self._tidied, strict=True):

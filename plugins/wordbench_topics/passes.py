@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.kernels import kernel, random
+from wordbench_topics.drawing import Floats, draw
 from wordbench_topics.rows import Rows, change, fetch
-from wordbench_topics.sampler import Doubles, Sampler, draw, shard_range
-from wordbench_topics.tokens import Block
+from wordbench_topics.sampler import Doubles
+from wordbench_topics.tokens import Block, shard_range
 
 
 @kernel
@@ -18,7 +19,8 @@ def start_from(
     last: int,
     learnt: Rows,
     seen: NDArray[np.bool_],
-    sampler: Sampler,
+    ones: Floats,
+    sums: Floats,
     state: np.uint64,
     drawn: NDArray[np.uint16],
 ) -> None:
@@ -31,11 +33,11 @@ def start_from(
                     state, bits = random.advance(state)
                     if known:
                         fetch(learnt, block.words[min(i + 4, len(block.words) - 1)])
-                        topic = draw(learnt, block.words[i], sampler, 0.0, bits)[0]
+                        topic = draw(learnt, block.words[i], ones, 0.0, 0.0, sums, bits)[0]
                     elif count:
                         topic = drawn[random.below(bits, count)]
                     else:
-                        topic = random.below(bits, len(sampler.alpha))
+                        topic = random.below(bits, learnt.topics)
                     block.topics[i] = drawn[count] = topic
                     count += 1
 

@@ -31,6 +31,7 @@ _whole_slots = inline(whole_slots)
 class Rows(NamedTuple):
     pool: NDArray[np.uint16]
     places: NDArray[np.int64]
+    topics: int
     width: int
     most_slots: int
     """A sparse row that needs more becomes dense."""
@@ -40,7 +41,7 @@ class Rows(NamedTuple):
     @classmethod
     def over(cls, pool: NDArray[np.uint16], places: NDArray[np.int64], topics: int) -> Self:
         """For reading only."""
-        return cls(pool, places, whole_slots(topics), 0, np.zeros(1, np.int64))
+        return cls(pool, places, topics, whole_slots(topics), 0, np.zeros(1, np.int64))
 
 
 @inline

@@ -1,7 +1,13 @@
 """The collapsed Gibbs step, exact for one thread.
 
-Topic k is drawn in proportion to (word's count + beta) * factor[k], where
-factor[k] = (document's count + alpha[k]) / (topic's total + words * beta).
+A topic's weight is (word's count + beta) * (document's count + alpha) / denominator, where the
+denominator is the topic's total + words * beta.
+
+One draw is a long chain of dependent instructions, so several documents take turns and their draws
+overlap in the processor. Tokens of different words and documents affect each other only through the
+denominators. Each draw therefore uses a floor a little under every denominator, and is kept with
+probability floor / denominator, or else made again with the true ones. That is rejection sampling,
+and gives exactly the conditional distribution.
 """
 
 from typing import NamedTuple
@@ -10,130 +16,186 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.kernels import inline, kernel, random, simd
-from wordbench.kernels.simd import LANES, Vector
-from wordbench_topics.rows import DENSE, WIDE, Rows, change, fetch
-from wordbench_topics.tokens import Block
+from wordbench.kernels.simd import LANES
+from wordbench_topics.drawing import SHORT_ROW, Floats, draw
+from wordbench_topics.rows import Rows, change, fetch
+from wordbench_topics.tokens import Block, shard_range
 
 Doubles = NDArray[np.float64]
-Floats = NDArray[np.float32]
 
-_AHEAD = 4
+SEATS = 4
+"""How many documents are in progress at once."""
+_DOCUMENT, _NEXT, _END, _WORD, _TOPIC, _CELL = range(6)
+_SLACK = 1 / 512
 
 
 class Sampler(NamedTuple):
-    """One thread's state. The arrays are indexed by topic."""
+    """One thread's state."""
 
-    alpha: Doubles
+    sparse: bool
+    """Only sparse rows need `factor_sums`."""
+    alpha: Floats
     beta: float
-    numerators: Doubles
+    smoothing: float
+    """The denominator of an empty topic."""
     denominators: Doubles
+    floors: Doubles
+    inverses: Floats
+    """Of the floors."""
+    seats: NDArray[np.int64]
+    """For each seat: its document, its tokens' range, and the word, topic and cell in hand."""
+    counts: NDArray[np.int32]
     factors: Floats
+    """For each seat and topic: (document's count + alpha) / floor."""
+    factor_sums: Doubles
     sums: Floats
-    """Running sums of the weights, register by register."""
 
 
-@inline
-def _pick(
-    sums: Floats, length: int, last: Vector, lanes: Vector, where: float, bits: np.uint64
-) -> int:
-    """Choose a lane at the height `where` of `lanes`, and meanwhile a register in every lane."""
-    lane = min(LANES - simd.count_at_least(lanes, where), LANES - 1)
-    heights, passed = last * random.unit(bits >> np.uint64(32)), simd.zeros(1)
-    for at in range(0, length - LANES, LANES):
-        passed += simd.at_least(heights, simd.load(sums, 0, at))
-    return np.int64(simd.lane(passed, lane)) * LANES + lane  # type: ignore[no-any-return]
-
-
-@inline
-def draw(
-    rows: Rows, word: int, sampler: Sampler, factor_sum: float, bits: np.uint64
-) -> tuple[int, int]:
-    """Return a topic, and its cell of the pool if that is known, else -1."""
-    pool, factors, sums, beta = rows.pool, sampler.factors, sampler.sums, sampler.beta
-    start, form = rows.places[word, 0], rows.places[word, 1]
-    share, last = np.float32(1) - random.unit(bits), simd.zeros(1)
-    if form > 0:
-        for at in range(0, form, LANES):
-            last += simd.load(pool, start + form, at) * simd.gather(factors, pool, start + at)
-            simd.store(sums, 0, at, last)
-        lanes = simd.running_sums(last)
-        own, smoothing = simd.lane(lanes, LANES - 1), np.float32(beta * factor_sum)
-        where = share * (own + smoothing)
-        if where <= own:
-            slot = start + _pick(sums, form, last, lanes, where, bits)
-            if pool[np.uint64(slot + form)]:  # else rounding chose a lane without weight
-                return np.int64(pool[np.uint64(slot)]), slot + form  # type: ignore[return-value]
-        share, last = min(abs(where - own) / smoothing, np.float32(1)), simd.zeros(1)
-    for at in range(0, rows.width, LANES):
-        counts = simd.zeros(1) + beta
-        if form <= DENSE:
-            counts += simd.load(pool, start, at)
-        if form == WIDE:
-            counts += simd.load(pool, start + rows.width, at) * 65536.0
-        last += counts * simd.load(factors, 0, at)
-        simd.store(sums, 0, at, last)
-    lanes = simd.running_sums(last)
-    topic = _pick(sums, rows.width, last, lanes, share * simd.lane(lanes, LANES - 1), bits)
-    topic = min(topic, len(sampler.alpha) - 1)
-    return topic, start + topic if form == DENSE else -1
-
-
-@inline
-def _move(sampler: Sampler, topic: int, in_document: float, in_total: float) -> float:
-    """Change a topic's counts, and return the change of its factor."""
-    k = np.uint64(topic)
-    sampler.numerators[k] += in_document
-    sampler.denominators[k] += in_total
-    before = np.float64(sampler.factors[k])
-    sampler.factors[k] = after = np.float32(sampler.numerators[k] / sampler.denominators[k])
-    return after - before
-
-
-@inline
-def _refresh(sampler: Sampler) -> float:
-    """Compute every factor, and return their sum."""
-    for k in range(len(sampler.alpha)):
-        sampler.factors[k] = sampler.numerators[k] / sampler.denominators[k]
-    total = simd.zeros(1)
-    for at in range(0, len(sampler.factors), LANES):
-        total += simd.load(sampler.factors, 0, at)
-    return np.float64(simd.lane(simd.running_sums(total), LANES - 1))
-
-
-@inline
-def _count_document(
-    sampler: Sampler, topics: NDArray[np.uint16], step: float, total: float
-) -> float:
-    """Count a document's tokens in, or out again. Returns the new sum of the factors."""
-    if 8 * len(topics) < len(sampler.alpha):
-        for topic in topics:
-            total += _move(sampler, topic, step, 0.0)
-        return total
-    if step > 0:
-        for topic in topics:
-            sampler.numerators[topic] += 1
-    else:
-        for k in range(len(sampler.alpha)):
-            sampler.numerators[k] = sampler.alpha[k]
-    return _refresh(sampler)
-
-
-@inline
-def shard_range(block: Block, document: int, shard: int, shards: int) -> tuple[int, int]:
-    """Return which of a document's tokens belong to a shard. They are sorted by shard."""
-    start, end = block.starts[document], block.starts[document + 1]
-    return _first_of(block, start, end, shard, shards), _first_of(
-        block, start, end, shard + 1, shards
+def new_sampler(rows: Rows, alpha: Doubles, beta: float, denominators: Doubles) -> Sampler:
+    doubles, width = simd.aligned_zeros((2, rows.topics), np.float64), max(rows.width, SHORT_ROW)
+    floats = simd.aligned_zeros((2, rows.topics))
+    doubles[:], floats[:] = denominators, (alpha, 1 / denominators)
+    return Sampler(
+        rows.most_slots > 0,
+        floats[0],
+        beta,
+        len(rows.places) * beta,
+        doubles[0],
+        doubles[1],
+        floats[1],
+        simd.aligned_zeros((SEATS, 8), np.int64),
+        simd.aligned_zeros((SEATS, width), np.int32),
+        simd.aligned_zeros((SEATS, width)),
+        simd.aligned_zeros((SEATS,), np.float64),
+        simd.aligned_zeros((width,)),
     )
 
 
 @inline
-def _first_of(block: Block, low: int, high: int, shard: int, shards: int) -> int:
-    while low < high and 0 < shard < shards:
-        middle = (low + high) >> 1
-        before = np.uint32(block.words[middle]) % np.uint32(shards) < shard
-        low, high = (middle + 1, high) if before else (low, middle)
-    return low if shard < shards else high
+def _count(sampler: Sampler, seat: int, topic: int, step: int) -> None:
+    """Change a document's count of a topic, and with it the factor."""
+    k = np.uint32(topic)
+    count = sampler.counts[seat, k] = sampler.counts[seat, k] + step
+    factor = (np.float32(count) + sampler.alpha[k]) * sampler.inverses[k]
+    if sampler.sparse:
+        sampler.factor_sums[seat] += np.float64(factor) - sampler.factors[seat, k]
+    sampler.factors[seat, k] = factor
+
+
+@kernel
+def _refresh(sampler: Sampler, seat: int, denominators: Doubles) -> None:
+    counts, factors = sampler.counts[seat], sampler.factors[seat]
+    for k in range(len(sampler.alpha)):
+        factors[k] = (np.float32(counts[k]) + sampler.alpha[k]) / np.float32(denominators[k])
+    total = simd.zeros(1)
+    for at in range(0, len(factors), LANES):
+        total += simd.load(factors, 0, at)
+    sampler.factor_sums[seat] = simd.lane(simd.running_sums(total), LANES - 1)
+
+
+@inline
+def _keep_floor(sampler: Sampler, topic: int) -> None:
+    """Keep a floor near its denominator, and under it even if every seat leaves the topic."""
+    denominator, floor = sampler.denominators[topic], sampler.floors[topic]
+    if not SEATS <= denominator - floor <= SEATS + 2 + 2 * _SLACK * denominator:
+        floor = sampler.floors[topic] = max(
+            denominator * (1 - _SLACK) - SEATS - 1, sampler.smoothing
+        )
+        sampler.inverses[topic] = 1 / floor
+        for seat in range(SEATS):
+            _count(sampler, seat, topic, 0)
+
+
+@kernel
+def _change_document(
+    block: Block, document: int, last: int, shard: int, shards: int, sampler: Sampler, seat: int
+) -> int:
+    """Seat the first document from `document` on that has work. Returns the one after it."""
+    place, counts = sampler.seats[seat], sampler.counts[seat]
+    leaving = block.topics[block.starts[place[_DOCUMENT]] : block.starts[place[_DOCUMENT] + 1]]
+    leaving = leaving[: len(leaving) if place[_END] else 0]
+    place[_NEXT] = place[_END] = 0
+    coming = leaving[:0]
+    while document < last and not len(coming):
+        start, end = shard_range(block, document, shard, shards)
+        if start < end:
+            place[_DOCUMENT], place[_NEXT], place[_END] = document, start, end
+            coming = block.topics[block.starts[document] : block.starts[document + 1]]
+        document += 1
+    if 8 * (len(leaving) + len(coming)) < len(sampler.alpha):
+        for topic in leaving:
+            _count(sampler, seat, topic, -1)
+        for topic in coming:
+            _count(sampler, seat, topic, 1)
+    else:
+        counts[:] = 0
+        for topic in coming:
+            counts[topic] += 1
+        _refresh(sampler, seat, sampler.floors)
+    return document
+
+
+@kernel
+def _draw_exactly(rows: Rows, word: int, sampler: Sampler, seat: int, bits: np.uint64) -> int:
+    _refresh(sampler, seat, sampler.denominators)
+    total = sampler.factor_sums[seat]
+    topic, _ = draw(rows, word, sampler.factors[seat], total, sampler.beta, sampler.sums, bits)
+    _refresh(sampler, seat, sampler.floors)
+    return topic
+
+
+@inline
+def _fetch_ahead(block: Block, rows: Rows, at: np.uint64, final: np.uint64) -> None:
+    words = block.words
+    simd.prefetch(words, at, 32)
+    simd.prefetch(block.topics, at, 32)
+    simd.prefetch(rows.places, 2 * words[min(at + np.uint64(5), final)], 0)
+    ahead = np.uint32(words[min(at + np.uint64(2), final)])
+    if rows.width <= SHORT_ROW:  # fetching it whole costs less than asking if the word is new
+        simd.prefetch(rows.pool, (0, 32, 64, 96), rows.places[ahead, 0])
+    elif ahead != words[min(at + np.uint64(1), final)]:
+        fetch(rows, ahead)
+
+
+@inline
+def _take_token(block: Block, rows: Rows, sampler: Sampler, seat: int) -> None:
+    """Take a seat's next token out of its word's and document's counts, unless it must wait."""
+    place, words = sampler.seats[seat], block.words
+    at = np.uint64(place[_NEXT])
+    word, waits = np.uint32(words[at]), place[_NEXT] == place[_END]
+    for other in range(seat):
+        waits |= sampler.seats[other, _WORD] == word
+    place[_WORD] = -1 if waits else np.int64(word)
+    if not waits:
+        _fetch_ahead(block, rows, at, np.uint64(place[_END] - 1))
+        change(rows, word, np.int64(block.topics[at]), -1)
+        _count(sampler, seat, block.topics[at], -1)
+        _keep_floor(sampler, block.topics[at])
+
+
+@inline
+def _draw_token(rows: Rows, sampler: Sampler, seat: int, bits: np.uint64) -> None:
+    place, factors, total = sampler.seats[seat], sampler.factors[seat], sampler.factor_sums[seat]
+    word = np.uint32(place[_WORD])
+    place[_TOPIC], place[_CELL] = draw(rows, word, factors, total, sampler.beta, sampler.sums, bits)
+
+
+@inline
+def _place_token(block: Block, rows: Rows, sampler: Sampler, seat: int, bits: np.uint64) -> None:
+    place = sampler.seats[seat]
+    at, topic, cell = np.uint64(place[_NEXT]), np.uint32(place[_TOPIC]), place[_CELL]
+    sampler.denominators[block.topics[at]] -= 1
+    if random.unit(bits) * sampler.denominators[topic] >= sampler.floors[topic]:
+        again = random.advance(bits)[1]
+        topic, cell = np.uint32(_draw_exactly(rows, place[_WORD], sampler, seat, again)), -1
+    sampler.denominators[topic] += 1
+    _count(sampler, seat, topic, 1)
+    if cell >= 0:
+        rows.pool[np.uint64(cell)] += 1
+    else:
+        change(rows, place[_WORD], np.int64(topic), 1)
+    block.topics[at] = topic
+    place[_NEXT] += 1
 
 
 @kernel
@@ -148,30 +210,21 @@ def resample(
     state: np.uint64,
 ) -> None:
     """Draw a new topic for each token of one shard, in the documents from `first` up to `last`."""
-    words, topics, final = block.words, block.topics, len(block.words) - 1
-    factor_sum = _refresh(sampler)
-    for document in range(first, last):
-        start, end = shard_range(block, document, shard, shards)
-        if start == end:
-            continue
-        assigned = topics[block.starts[document] : block.starts[document + 1]]
-        for i in range(start, min(start + _AHEAD, end)):
-            fetch(rows, np.uint32(words[i]))
-        factor_sum = _count_document(sampler, assigned, 1.0, factor_sum)
-        for i in range(start, end):
-            simd.prefetch(rows.places, 2 * words[np.uint64(min(i + 3 * _AHEAD, final))], 0)
-            ahead = np.uint64(min(i + _AHEAD, end - 1))
-            if words[ahead] != words[np.uint64(i + _AHEAD - 1 if i + _AHEAD < end else end - 1)]:
-                fetch(rows, np.uint32(words[ahead]))
-            word, topic = np.uint32(words[np.uint64(i)]), np.int64(topics[np.uint64(i)])
-            change(rows, word, topic, -1)
-            factor_sum += _move(sampler, topic, -1.0, -1.0)
-            state, bits = random.advance(state)
-            topic, cell = draw(rows, word, sampler, factor_sum, bits)
-            factor_sum += _move(sampler, topic, 1.0, 1.0)
-            if cell >= 0:
-                rows.pool[np.uint64(cell)] += 1
-            else:
-                change(rows, word, topic, 1)
-            topics[np.uint64(i)] = topic
-        factor_sum = _count_document(sampler, assigned, -1.0, factor_sum)
+    seats, waiting, busy = sampler.seats, first, True
+    for seat in range(SEATS):
+        _refresh(sampler, seat, sampler.floors)
+    while busy:
+        busy = False
+        for seat in range(SEATS):
+            if seats[seat, _NEXT] == seats[seat, _END] and waiting < last:
+                waiting = _change_document(block, waiting, last, shard, shards, sampler, seat)
+            _take_token(block, rows, sampler, seat)
+        for seat in range(SEATS):
+            if seats[seat, _WORD] >= 0:
+                state, bits = random.advance(state)
+                _draw_token(rows, sampler, seat, bits)
+        for seat in range(SEATS):
+            if seats[seat, _WORD] >= 0:
+                state, bits = random.advance(state)
+                _place_token(block, rows, sampler, seat, bits)
+                busy = True

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wordbench import TrainingError
 from wordbench.corpus.bags import Bags, Words
+from wordbench.kernels import inline
 
 
 class Block(NamedTuple):
@@ -29,6 +30,24 @@ def as_block(bags: Bags, shards: int) -> Block:
     keys.sort()
     shard, local = np.divmod((keys % span).astype(np.int32), per_shard)
     return Block(local * shards + shard, np.unique(bags.starts), np.zeros(len(keys), np.uint16))
+
+
+@inline
+def shard_range(block: Block, document: int, shard: int, shards: int) -> tuple[int, int]:
+    """Return which of a document's tokens belong to a shard. They are sorted by shard."""
+    start, end = block.starts[document], block.starts[document + 1]
+    return _first_of(block, start, end, shard, shards), _first_of(
+        block, start, end, shard + 1, shards
+    )
+
+
+@inline
+def _first_of(block: Block, low: int, high: int, shard: int, shards: int) -> int:
+    while low < high and 0 < shard < shards:
+        middle = (low + high) >> 1
+        before = np.uint32(block.words[middle]) % np.uint32(shards) < shard
+        low, high = (middle + 1, high) if before else (low, middle)
+    return low if shard < shards else high
 
 
 class MemoryTokens:

@@ -14,8 +14,9 @@ from wordbench import Context, Corpus
 from wordbench.corpus.bags import Bags, bags_of
 from wordbench.files import read_json, write_json
 from wordbench_topics import passes
-from wordbench_topics.chain import Chain, groups, in_parallel, new_sampler
+from wordbench_topics.chain import Chain, groups, in_parallel
 from wordbench_topics.counts import WordCounts
+from wordbench_topics.drawing import SHORT_ROW
 from wordbench_topics.model import CountedTopics
 from wordbench_topics.tokens import Block, DiskTokens, MemoryTokens, Tokens, as_block, check_space
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 CHECKPOINT_SECONDS = 5.0
 _IDS_AT_ONCE = 1 << 16
-_TOKENS_PER_THREAD = 1 << 17  # of a block
+_TOKENS_PER_THREAD = 1 << 19  # of a block
 _ASSESS_EVERY = 10
 _BURN_IN = 10  # sweeps before the priors start to move
 
@@ -153,17 +154,15 @@ class Run:
 def _assign(
     block: Block, learnt: Chain, seen: NDArray[np.bool_], random: np.random.Generator
 ) -> None:
-    edges = groups(block, learnt.threads)
+    edges, rows = groups(block, learnt.threads), learnt.counts.shards[0]
     seeds = random.integers(2**64, size=learnt.threads, dtype=np.uint64)
 
     def assign_group(group: int) -> None:
-        sampler = new_sampler(learnt.alpha, 0.0, learnt.alpha)
-        sampler.factors[: len(learnt.alpha)] = 1  # so that the word's counts alone decide
+        ones, sums = np.zeros((2, max(rows.width, SHORT_ROW)), np.float32)
+        ones[: rows.topics] = 1  # so that the word's counts alone decide
         first, last = edges[group : group + 2]
         drawn = np.empty(np.diff(block.starts).max(), np.uint16)
-        passes.start_from(
-            block, first, last, learnt.counts.shards[0], seen, sampler, seeds[group], drawn
-        )
+        passes.start_from(block, first, last, rows, seen, ones, sums, seeds[group], drawn)
 
     in_parallel(assign_group, learnt.threads)
 
