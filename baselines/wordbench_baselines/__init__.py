@@ -8,6 +8,9 @@ from wordbench.hooks import Register
 def register_trainers(register: Register) -> None:
     from wordbench_baselines.gensim_vectors import GensimCbow, GensimSkipgram
     from wordbench_baselines.lda import GensimLda, SklearnLda, TomotopyLda
+    from wordbench_baselines.rankers import Chance, Frequency, Length, Lexicon
 
     for trainer in (GensimSkipgram, GensimCbow, TomotopyLda, GensimLda, SklearnLda):
         register(trainer)
+    for ranker in (Frequency, Lexicon, Length, Chance):
+        register(ranker)

@@ -6,8 +6,8 @@ from wordbench.hooks import Register
 
 @hookimpl
 def register_datasets(register: Register) -> None:
-    from wordbench_datasets import analogies, bags, corpora, pairs, planted
+    from wordbench_datasets import analogies, bags, corpora, lexicons, pairs, planted, rankings
 
-    for module in (corpora, bags, planted, analogies, pairs):
+    for module in (corpora, bags, planted, analogies, pairs, rankings, lexicons):
         for dataset in module.DATASETS:
             register(dataset)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wordbench.api import evaluate as evaluate
     from wordbench.api import load as load
+    from wordbench.api import open_data as open_data
     from wordbench.api import report as report
     from wordbench.api import run as run
     from wordbench.api import train as train
@@ -33,13 +34,14 @@ if TYPE_CHECKING:
     from wordbench.hooks import API_VERSION as API_VERSION
     from wordbench.hooks import hookimpl as hookimpl
     from wordbench.models import Model as Model
+    from wordbench.ranking.model import Ranker as Ranker
     from wordbench.results import ReportFormat as ReportFormat
     from wordbench.results import Results as Results
     from wordbench.topics.model import TopicModel as TopicModel
     from wordbench.vectors.model import WordVectors as WordVectors
 
 _HOMES = {
-    "api": "evaluate load report run train",
+    "api": "evaluate load open_data report run train",
     "contracts": "Context Data Dataset Input Metric Scores Task Trainer UserFiles option",
     "corpus.corpus": "Corpus",
     "corpus.datasets": "TextDataset",
@@ -48,6 +50,7 @@ _HOMES = {
     "errors": "DivergenceError InputError InputWarning TrainingError",
     "hooks": "API_VERSION hookimpl",
     "models": "Model",
+    "ranking.model": "Ranker",
     "results": "ReportFormat Results",
     "topics.model": "TopicModel",
     "vectors.model": "WordVectors",

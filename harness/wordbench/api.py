@@ -20,6 +20,7 @@ def run(
     tasks: Any = None,
     seeds: int | Sequence[int] | None = None,
     threads: int | None = None,
+    device: str | None = None,
     timeout: float | None = None,
     out: Location | None = None,
     plugins: Iterable[Location] = (),
@@ -31,7 +32,8 @@ def run(
     Arguments replace what the suite says. Finished cells are read from the store `out`.
     """
     chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
-    return Session(plugins, quiet).run(suite, out, debug, data, timeout=timeout, **chosen).frame()
+    chosen |= {"device": device, "timeout": timeout}
+    return Session(plugins, quiet).run(suite, out, debug, data, **chosen).frame()
 
 
 def train(
@@ -40,11 +42,12 @@ def train(
     *,
     seed: int = 0,
     threads: int | None = None,
+    device: str = "auto",
     plugins: Iterable[Location] = (),
     quiet: bool = False,
 ) -> Any:
     """Train one model on a data set, a path or an iterable of token lists, and return it."""
-    return Session(plugins, quiet).train(trainer, data, seed, threads=threads)[0]
+    return Session(plugins, quiet).train(trainer, data, seed, threads=threads, device=device)[0]
 
 
 def evaluate(
@@ -53,16 +56,22 @@ def evaluate(
     data: Any = None,
     *,
     threads: int | None = None,
+    device: str = "auto",
     plugins: Iterable[Location] = (),
     quiet: bool = True,
 ) -> "pd.DataFrame":
     """Score models or model files. `data` is for tasks that have no data set of their own."""
-    return Session(plugins, quiet).evaluate(as_list(models), tasks, data, threads).frame()
+    return Session(plugins, quiet).evaluate(as_list(models), tasks, data, threads, device).frame()
 
 
 def load(path: Location, *, plugins: Iterable[Location] = ()) -> Any:
     """Open a model file: wordbench's own, word2vec text or binary, or GloVe text."""
     return Session(plugins).load(path)
+
+
+def open_data(data: Any, *, plugins: Iterable[Location] = ()) -> Any:
+    """Return a data set as trainers and tasks receive it, fetching and preparing it if need be."""
+    return Session(plugins, quiet=True).open_data(data)
 
 
 def report(

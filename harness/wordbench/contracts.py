@@ -168,6 +168,8 @@ class Trainer(Component):
 
     takes: ClassVar[type[Data] | None]
     makes: ClassVar[type["Model"]]
+    uses_device: ClassVar[bool] = False
+    """Whether it, and its model in tasks, can run on the GPU that `context.device` may name."""
 
     def inputs(self) -> Mapping[str, Input]:
         """Declare other data and models. They arrive in `context.inputs`, under the same names."""

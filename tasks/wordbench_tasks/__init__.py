@@ -13,6 +13,7 @@ def register_tasks(register: Register) -> None:
     from wordbench_tasks.classification import TopicClassification
     from wordbench_tasks.coherence import Coherence
     from wordbench_tasks.perplexity import Perplexity
+    from wordbench_tasks.semeval import SemEval12
     from wordbench_tasks.similarity import RareWord, Similarity
 
     for task in (
@@ -22,6 +23,7 @@ def register_tasks(register: Register) -> None:
         Perplexity,
         Coherence,
         TopicClassification,
+        SemEval12,
         Resources,
     ):
         register(task)

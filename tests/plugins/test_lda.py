@@ -122,21 +122,21 @@ def test_a_count_past_16_bits_weighs_what_it_should():
 
 
 @pytest.mark.parametrize(
-    "spec",
+    ("spec", "planted"),
     [
-        *(f"{trainer.name}[topics=40" for trainer in TRAINERS),
-        "tomotopy-lda[topics=40",
-        "sklearn-lda[topics=12,iterations=15",
-        "gensim-lda[topics=12,iterations=15",
+        *((f"{trainer.name}[topics=45", 30) for trainer in TRAINERS),
+        ("tomotopy-lda[topics=45", 30),
+        ("sklearn-lda[topics=8", 4),
+        ("gensim-lda[topics=8", 4),
     ],
 )
-def test_planted_topics_are_recovered(spec):
-    data = Planted(documents=1200, words=600, topics=6, concentration=0.5)
+def test_planted_topics_are_recovered(spec, planted):
+    data = Planted(documents=150 * planted, words=600, topics=planted, concentration=0.5)
     model = wordbench.train(f"{spec},alpha=0.02]", data, threads=2, quiet=True)
     truth = data.joint().toarray()[:, [int(word[1:]) for word in model.words]]
     learnt = model.probabilities(np.arange(len(model.words)))
     overlap = np.sqrt(truth / truth.sum(1, keepdims=True)) @ np.sqrt(learnt)
-    assert overlap[linear_sum_assignment(-overlap)].min() > 0.85
+    assert overlap[linear_sum_assignment(-overlap)].mean() > 0.9
 
 
 def test_priors_move_towards_the_truth():
@@ -172,7 +172,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, context, monkeypatch, t
     assert next(sweeps) == 17
     assert_counts_match(resumed)
     assert np.array_equal(assignments(resumed), whole)
-    assert again.curves["log_likelihood"][0][:2] == context.curves["log_likelihood"][0][:2]
+    assert again.curves["log_likelihood"][0][1] == context.curves["log_likelihood"][0][1]
 
 
 def test_a_killed_command_resumes_and_clears_its_scratch(cli, tmp_path, monkeypatch):

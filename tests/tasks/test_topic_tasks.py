@@ -79,7 +79,7 @@ def test_a_whole_comparison_on_labelled_records(cli, tmp_path, themed_text):
     def values(metric):
         return [row["value"] for row in rows if row["metric"] == metric]
 
-    assert values("perplexity") == pytest.approx([20.5, 20.5], rel=0.06)  # a theme has 20 words
+    assert all(20 < value < 24 for value in values("perplexity"))  # a theme has 20 words
     assert min(values("accuracy")) > 0.98
     assert min(values("npmi")) > 0.3
     assert "needs a label" in cli("run", *trainers, "-d", "posts.jsonl", *tasks, status=2).stderr

@@ -23,6 +23,7 @@ def run(
     tasks: common.Tasks = None,
     seeds: Annotated[int | None, Option(min=1, metavar="N", help="Run seeds 0 to N-1.")] = None,
     threads: common.Threads = None,
+    device: common.Device = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Fail a step that takes longer.")
     ] = None,
@@ -42,7 +43,7 @@ def run(
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None)
     chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
-    printer.finish(session.run(suite, out, debug, data, timeout=timeout, **chosen))
+    printer.finish(session.run(suite, out, debug, data, device=device, timeout=timeout, **chosen))
 
 
 @app.command("eval")
@@ -53,6 +54,7 @@ def evaluate(
         str | None, Option("--data", "-d", metavar="SPEC", help="Data for tasks that need it.")
     ] = None,
     threads: common.Threads = None,
+    device: common.Device = None,
     format: common.Format = None,
     metrics: common.Metrics = None,
     plugins: common.Plugins = None,
@@ -61,7 +63,7 @@ def evaluate(
     """Score model files."""
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None)
-    printer.finish(session.evaluate(models, tasks, data, threads))
+    printer.finish(session.evaluate(models, tasks, data, threads, device or "auto"))
 
 
 @app.command()

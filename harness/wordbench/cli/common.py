@@ -19,6 +19,10 @@ Tasks = Annotated[
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="Threads for each model. [default: every core]")
 ]
+Device = Annotated[
+    str | None,
+    Option(metavar="auto|cpu|cuda", help="Where torch runs. [default: a GPU if there is one]"),
+]
 Plugins = Annotated[
     list[Path] | None, Option("--plugin", metavar="FILE", help="Load a plugin from a Python file.")
 ]

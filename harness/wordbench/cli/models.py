@@ -30,12 +30,15 @@ def train(
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The random seed.")] = 0,
     threads: common.Threads = None,
+    device: common.Device = None,
     plugins: common.Plugins = None,
     quiet: common.Quiet = False,
 ) -> None:
     """Train one model on all of the data, and save it."""
     common.check_output(output, data)
-    model, outcome = common.open_session(plugins, quiet).train(trainer, data, seed, threads=threads)
+    model, outcome = common.open_session(plugins, quiet).train(
+        trainer, data, seed, threads=threads, device=device
+    )
     model.save(output)
     if not quiet:
         used = {figure["metric"]: figure["value"] for figure in outcome.figures}
@@ -72,3 +75,30 @@ def topics(
     template = "%d" + ",%.6g" * model.topics
     for number, mixture in enumerate(row for block in blocks for row in block.tolist()):
         print(template % (number + 1, *mixture))
+
+
+@app.command()
+def rank(
+    model_file: Annotated[Path, Argument(metavar="MODEL", help="A ranker.")],
+    sentence: Annotated[str, Argument(help="A sentence, of any length.")],
+    word: Annotated[str, Argument(help="The word or phrase in it to replace.")],
+    candidates: Annotated[
+        list[str] | None, Argument(help="Substitutes. Without any, BERT proposes some.")
+    ] = None,
+    occurrence: Annotated[int, Option(min=1, metavar="N", help="Which use of the word.")] = 1,
+    proposals: Annotated[int, Option(min=1, metavar="N", help="How many to propose.")] = 10,
+    device: common.Device = None,
+    plugins: common.Plugins = None,
+) -> None:
+    """Order substitutes for a word in a sentence, simplest first."""
+    from wordbench.ranking.model import Ranker
+    from wordbench.reports.text import Terminal
+
+    model = common.open_session(plugins).load(model_file)
+    if not isinstance(model, Ranker):
+        raise InputError(f"{model_file} holds {model.kind}, not a ranker.")
+    options = {"occurrence": occurrence, "proposals": proposals}
+    for candidate, score in model.rank(
+        sentence, word, candidates, device=device or "auto", **options
+    ):
+        print(f"{Terminal().escape(candidate)}\t{score:.3f}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
+from wordbench.devices import resolve_device
 from wordbench.engine.digests import code_of, data_digest, digest, options_digest
 from wordbench.engine.resolve import Resolver, check_size, label, params
 from wordbench.engine.suites import Group, Suite
@@ -121,13 +122,16 @@ class Planner:
         self._preparations: dict[tuple[type, str], Preparation] = {}
 
     def cells(self, suite: Suite) -> list[Cell]:
+        if suite.device == "cuda":
+            resolve_device("cuda")  # refuses a GPU that is absent, whoever would use it
         groups = [(group, self._pairings(group)) for group in suite.complete_groups()]
         check_size(sum(len(_seeds(group)) * len(pairings) for group, pairings in groups))
         cells: dict[str, Cell] = {}
         for group, pairings in groups:
             for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
-                settings = Settings(seed, group.threads or available_cores())
                 for trainer, dataset, hold_out, tasks in pairings:
+                    device = resolve_device(suite.device) if trainer.uses_device else "cpu"
+                    settings = Settings(seed, group.threads or available_cores(), device)
                     data = self.preparation(dataset, hold_out) if dataset else None
                     training = self.training(trainer, data, settings)
                     cell = cells.setdefault(training.key, Cell(training, {}))

@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.archive import is_archive
-from wordbench.contracts import Dataset
+from wordbench.contracts import Data, Dataset
 from wordbench.corpus.corpus import Corpus
 from wordbench.corpus.datasets import TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
+from wordbench.devices import resolve_device
 from wordbench.engine import steps
 from wordbench.engine.plan import (
     Evaluation,
@@ -81,14 +82,19 @@ class Session:
                 return steps.fit(step, store, progress)
 
     def evaluate(
-        self, models: Sequence[Model | Location], tasks: Any, data: Any, threads: int | None
+        self,
+        models: Sequence[Model | Location],
+        tasks: Any,
+        data: Any,
+        threads: int | None,
+        device: str,
     ) -> Results:
         """Score models in this process, one at a time. Nothing is stored."""
         planner = Planner(Resolver(self.registry))
         wanted = planner.tasks(as_list(tasks))
         if not wanted:
             raise InputError("There is nothing to score: name a task with -e.")
-        settings = Settings(0, threads or available_cores())
+        settings = Settings(0, threads or available_cores(), resolve_device(device))
         items: dict[str, steps.Items] = {}
         results = Results([], {}, lambda key: items.get(key, {}))
         with _data_arguments(data) as given, redirect_stdout(sys.stderr):
@@ -115,6 +121,12 @@ class Session:
                     results.outcomes[step.key] = outcome
                     results.rows.extend(outcome.rows(labels | step.labels()))
         return results
+
+    def open_data(self, data: Any) -> Data:
+        planner = Planner(Resolver(self.registry))
+        step = planner.preparation(planner.one_dataset(data, None, "open_data"))
+        prepare_all([step], self.display)
+        return steps.open_data(step)
 
     def encode(
         self, model: DocumentEncoder, data: str, threads: int | None

@@ -1,0 +1,31 @@
+"""Choose between the processor and a GPU."""
+
+import functools
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+from wordbench.errors import InputError
+
+
+@functools.cache
+def resolve_device(wanted: str) -> str:
+    """Turn `auto`, `cpu` or `cuda` into `cpu` or `cuda`."""
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise InputError(f"device should be auto, cpu or cuda, and is {wanted!r}.")
+    if wanted != "cpu" and _has_gpu():
+        return "cuda"
+    if wanted == "cuda":
+        raise InputError("The device cuda was asked for, and torch finds no GPU.")
+    return "cpu"
+
+
+def _has_gpu() -> bool:
+    # Importing torch takes seconds, so look for a driver first.
+    if not (Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi")) or not find_spec(
+        "torch"
+    ):
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())

@@ -1,0 +1,49 @@
+"""The metrics of SemEval-2012 Task 1. Ranks start at 1, and ties share one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Ranks = Sequence[int] | NDArray[np.integer]
+
+
+def ranks_by(scores: ArrayLike, sizes: Sequence[int], seed: int) -> list[NDArray[np.int64]]:
+    """Rank each list's candidates by falling score. Chance breaks ties, never the order given."""
+    values, lists = np.asarray(scores), np.repeat(np.arange(len(sizes)), sizes)
+    order = np.lexsort((np.random.default_rng(seed).random(len(lists)), -values, lists))
+    starts = np.cumsum(sizes) - sizes
+    return np.split(np.argsort(order) - starts[lists] + 1, starts[1:])
+
+
+def tallies(system: Sequence[Ranks], gold: Sequence[Ranks]) -> dict[str, NDArray[np.float64]]:
+    """Return, for each metric, each instance's share of the sums that it is computed from."""
+    first, moments, verdicts = [], [], []
+    for ours, theirs in zip(system, gold, strict=True):
+        x, y = np.asarray(ours, float), np.asarray(theirs, float)
+        first.append(y[x.argmin()] == y.min())
+        moments.append([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])
+        by_us, by_them = np.sign(x[:, None] - x), np.sign(y[:, None] - y)
+        agreeing, ties = np.count_nonzero(by_us == by_them), 2 * x.size**2
+        ties -= np.count_nonzero(by_us) + np.count_nonzero(by_them)
+        # The matrices hold each pair twice, and each candidate against itself.
+        verdicts.append([(count - len(x)) / 2 for count in (x.size**2, agreeing, ties / 2)])
+    return {
+        "p_at_1": np.array(first, float),
+        "pearson": np.array(moments),
+        "kappa": np.array(verdicts),
+    }
+
+
+def metrics(items: dict[str, NDArray[np.float64]]) -> dict[str, float | None]:
+    """Pearson and kappa are pooled over all instances."""
+    count, x, y, xx, yy, xy = items["pearson"].sum(axis=0)
+    spread = (count * xx - x * x) * (count * yy - y * y)
+    pairs, agreeing, ties = items["kappa"].sum(axis=0)
+    tied = ties / pairs if pairs else 1
+    chance = tied**2 + (1 - tied) ** 2 / 2
+    return {
+        "p_at_1": items["p_at_1"].mean(),
+        "pearson": (count * xy - x * y) / spread**0.5 if spread > 0 else None,
+        "kappa": (agreeing / pairs - chance) / (1 - chance) if chance < 1 else None,
+    }

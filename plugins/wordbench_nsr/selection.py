@@ -1,0 +1,109 @@
+"""Choose settings by cross-validation on SemEval's trial set: `python -m wordbench_nsr.selection`.
+
+The test split is never opened. Folds keep the ten sentences of a target word together.
+"""
+
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import wordbench
+from wordbench.ranking.data import Rankings
+from wordbench.ranking.metrics import metrics, ranks_by, tallies
+from wordbench_nsr import features
+from wordbench_nsr.nsr import Nsr
+from wordbench_nsr.plus import GROUPS, NsrPlus
+
+FOLDS = 6
+_SENTENCES_PER_WORD = 10
+_SMALLEST_GAIN = 0.001
+
+
+def folds_of(data: Rankings) -> np.ndarray:
+    """The file lists each word's sentences together. Runs that share a target share a fold."""
+    groups = np.arange(len(data.ranks())) // _SENTENCES_PER_WORD
+    first_use: dict[str, int] = {}
+    for number, item in enumerate(data.substitutions()):
+        groups[groups == groups[number]] = groups[first_use.setdefault(item.target.lower(), number)]
+    return np.unique(groups, return_inverse=True)[1] % FOLDS
+
+
+def cross_validate(trainer: Nsr | NsrPlus, data: Rankings) -> dict[str, Any]:
+    items, ranks, folds = data.substitutions(), data.ranks(), folds_of(data)
+    sizes = np.array([len(each) for each in ranks])
+    values = features.table(trainer.feature_names(), items, "cpu")
+    terms = (
+        features.cosine_terms(items, "cpu") if getattr(trainer, "bert", "") == "weighted" else []
+    )
+
+    def part(chosen: np.ndarray) -> tuple[np.ndarray, list[Any]]:
+        rows = np.repeat(chosen, sizes)
+        return values[rows], terms and [terms[0][rows], terms[1][rows], terms[2], terms[3][rows]]
+
+    scores = np.empty(len(values))
+    for fold in range(FOLDS):
+        learning, context = folds != fold, wordbench.Context(fold, 1, Path(), Path())
+        model = trainer.learn(*part(learning), list(itertools.compress(ranks, learning)), context)
+        held_out = model.score_features(*part(~learning), sizes[~learning].tolist())
+        scores[np.repeat(~learning, sizes)] = held_out
+    return metrics(tallies(ranks_by(scores, sizes.tolist(), 0), ranks))
+
+
+def best_of(title: str, current: Any, changes: Iterable[dict[str, Any]], data: Rankings) -> Any:
+    """Print how each change fares, and take the best if it gains.
+
+    The merit is the mean of the three metrics, as P@1 alone is too noisy on 300 instances.
+    """
+    print(f"\n{title}\n\n| change | p_at_1 | pearson | kappa | merit |\n|:--|--:|--:|--:|--:|")
+    best, bar = current, -np.inf
+    for change in [{}, *changes]:
+        trainer = current.model_copy(update=change)
+        found = cross_validate(trainer, data)
+        merit = np.mean(list(found.values()))
+        figures = " | ".join(f"{value:.4f}" for value in (*found.values(), merit))
+        print(f"| {_described(current, change)} | {figures} |", flush=True)
+        if merit > bar:
+            best, bar = trainer, merit + (0 if change else _SMALLEST_GAIN)
+    return best
+
+
+def _described(current: Any, change: dict[str, Any]) -> str:
+    if "features" in change:
+        return "without " + "".join(
+            set(current.features.split("+")) - set(change["features"].split("+"))
+        )
+    return ", ".join(f"{key}={value}" for key, value in change.items()) or "none"
+
+
+def _grid(**choices: Iterable[Any]) -> list[dict[str, Any]]:
+    return [dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values())]
+
+
+def main() -> None:
+    data = wordbench.open_data("semeval12").for_training()
+    print("# Cross-validation on SemEval-2012's trial set\n\n`python -m wordbench_nsr.selection`")
+    nsr = best_of("## nsr", Nsr(family_weight=0.5), _grid(family_weight=[0.25, 0.75]), data)
+    print(f"\nChosen: family_weight={nsr.family_weight}")
+
+    plus = NsrPlus(features="+".join(GROUPS), relative=False, listwise=0.5, members=0, decay=0.01)
+    losses = _grid(listwise=[0, 0.5, 1], decay=[0.003, 0.01, 0.03, 0.1])
+    plus = best_of("## nsr-plus: the loss, from a linear model of every group", plus, losses, data)
+    for round in itertools.count(1):
+        groups = plus.features.split("+")
+        fewer = [{"features": "+".join(g for g in groups if g != dropped)} for dropped in groups]
+        before, plus = (
+            plus,
+            best_of(f"## nsr-plus: dropping a group, round {round}", plus, fewer, data),
+        )
+        if plus == before:
+            break
+    shapes = _grid(relative=[False, True], members=[0, 8], decay=[plus.decay, 3 * plus.decay])
+    plus = best_of("## nsr-plus: relative features and ensembles", plus, shapes, data)
+    print(f"\nChosen: {plus}")
+
+
+if __name__ == "__main__":
+    main()
