@@ -33,7 +33,7 @@ class LengthRanker(Ranker):
 
     def score(self, substitutions: Sequence[Substitution], device: str) -> NDArray[np.floating]:
         lengths = [len(each) for item in substitutions for each in item.candidates]
-        return np.array(lengths, float) * self.per_character
+        return np.multiply(lengths, float(self.per_character))
 
 
 class Untrained(Trainer):

@@ -13,7 +13,9 @@ from wordbench_datasets.tables import Line, Table, read_table
 
 MAX_PAIRS = 2000
 _WORD_HEADING = re.compile(
-    r"(word|w|term)[ _]?[1-4a-d]|[a-d][*']?|target|answer|expected", re.IGNORECASE
+    r"(word|w|term)[ _]?[1-4a-d]|[a-d][*']?|target|answer|expected"
+    r"|source|first|second|third|fourth|singular|plural",
+    re.IGNORECASE,
 )
 _SECTION_HEADING = re.compile(r"type|section|category|relation", re.IGNORECASE)
 
@@ -22,15 +24,10 @@ def read_analogies(path: Path, encoding: str = "utf-8-sig") -> Iterator[Question
     """Read four words a row, with `: name` opening a section, or pairs that share one relation."""
     section = without_compression(path).stem
     table = read_table(path, 4, encoding)
-    if 2 * sum(len(line.fields) >= 4 for line in _without_sections(table)) >= max(
-        len(_without_sections(table)), 1
-    ):
+    sizes = [len(line.fields) for line in table.lines if not line.fields[0].startswith(":")]
+    if 2 * sum(size >= 4 for size in sizes) >= max(len(sizes), 1):
         return _questions(table, section)
     return _crossed_pairs(read_table(path, 2, encoding), section)
-
-
-def _without_sections(table: Table) -> list[Line]:
-    return [line for line in table.lines if not line.fields[0].startswith(":")]
 
 
 def _questions(table: Table, section: str) -> Iterator[Question]:
@@ -50,29 +47,42 @@ def _questions(table: Table, section: str) -> Iterator[Question]:
     begun = False
     for line in lines:
         if line.fields[0].startswith(":"):
-            section, begun = " ".join(line.fields)[1:].strip(), True
+            section, begun = _section_name(line), True
         elif len(line.fields) <= width and all(row := [line.get(at) for at in words]):
             begun = True
             yield section if names is None else line.get(names), row[:3], row[3:]
-        elif begun:  # what comes before is a title
+        elif begun:
             raise table.error(line, f"expected four words, not {line.fields[:6]}.")
+        else:
+            table.pass_over(line)
 
 
 def _crossed_pairs(table: Table, section: str) -> Iterator[Question]:
-    """Ask each pair against every other, as BATS does. Slashes separate accepted answers."""
-    lines = list(itertools.dropwhile(lambda line: len(line.fields) != 2, table.lines))
-    if not 2 <= len(lines) <= MAX_PAIRS:
+    """Ask each pair against the others of its section, as BATS does. Slashes separate answers."""
+    sections: dict[str, list[tuple[str, list[str]]]] = {}
+    for line in table.lines:
+        answers = [word for word in line.get(1).split("/") if word]
+        if line.fields[0].startswith(":"):
+            section = _section_name(line)
+        elif not sections and all(map(_WORD_HEADING.fullmatch, line.fields)):
+            continue
+        elif len(line.fields) == 2 and answers:
+            sections.setdefault(section, []).append((line.fields[0], answers))
+        elif sections:
+            raise table.error(line, f"expected two words, not {line.fields[:6]}.")
+        else:
+            table.pass_over(line)
+    if not 2 <= max(map(len, sections.values()), default=0) <= MAX_PAIRS:
         raise InputError(
             f"{table.path} should hold four words a row, or from 2 to {MAX_PAIRS:,} pairs of words."
         )
-    pairs = []
-    for line in lines:
-        answers = [word for word in line.get(1).split("/") if word]
-        if len(line.fields) != 2 or not answers:
-            raise table.error(line, f"expected two words, not {line.fields[:6]}.")
-        pairs.append((line.fields[0], answers))
-    for (a, b), (c, accepted) in itertools.permutations(pairs, 2):
-        yield section, (a, b[0], c), accepted
+    for section, pairs in sections.items():
+        for (a, b), (c, accepted) in itertools.permutations(pairs, 2):
+            yield section, (a, b[0], c), accepted
+
+
+def _section_name(line: Line) -> str:
+    return " ".join(line.fields)[1:].strip()
 
 
 class AnalogySet(Dataset):

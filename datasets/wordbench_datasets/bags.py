@@ -122,7 +122,7 @@ def _repeated(values: NDArray[np.int64], counts: NDArray[np.int64]) -> Iterator[
     ends = np.cumsum(counts)
     for start in range(0, ends[-1], BLOCK):
         within = np.diff(np.clip(ends, start, start + BLOCK), prepend=start)
-        yield np.repeat(values.astype(np.uint32), within)
+        yield np.repeat(values.astype(np.uint32), within.astype(np.int64))
 
 
 class UciFiles(UserFiles, UciBags):

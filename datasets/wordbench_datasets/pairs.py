@@ -9,24 +9,21 @@ from wordbench_datasets.sources import downloads, gensim_sample
 from wordbench_datasets.tables import Line, Table, as_number, read_table
 
 _RATING_HEADING = re.compile(r"score|sim|mean|rating|average|gold", re.IGNORECASE)
+_SPREAD_HEADING = re.compile(r"(?<![a-z])(sd|std|se|n)(?![a-z])|dev|var|err|count", re.IGNORECASE)
+_MISSING = re.compile(r"#?n/?a|nan|null|none|[-?.]*", re.IGNORECASE)
 
 
 def read_pairs(path: Path, column: int | None = None, encoding: str = "utf-8-sig") -> WordPairs:
-    """Read the first two columns of words, and a rating. `column` counts from 1."""
+    """Read two columns of words, and a rating. `column` counts from 1."""
     table = read_table(path, 3, encoding)
     texts, numbers = _kinds_of_columns(table.lines)
     if len(texts) < 2 or not numbers:
         raise InputError(f"{path}: most rows should hold two words and a rating.")
-    rating = column - 1 if column else next((at for at in numbers if at > texts[1]), numbers[-1])
-    is_pair = (as_number(line.get(rating)) is not None for line in table.lines)
-    first = next((number for number, yes in enumerate(is_pair) if yes), 0)
-    header, body = table.lines[first - 1].fields if first else [], table.lines[first:]
-    named = [at for at in texts if header[at : at + 1] and re.match("(?i)word|term", header[at])]
-    texts = named if len(named) > 1 else texts
+    header, body = _header_and_body(table, texts, numbers)
+    texts = _word_columns(header, body, texts)
+    rating = column - 1 if column else _rating_column(table, header, texts, numbers)
     if not column:
-        _refuse_split_decimals(table, body, rating, len(header))
-        headed = (at for at in numbers if at < len(header) and _RATING_HEADING.search(header[at]))
-        rating = next(headed, rating)
+        _refuse_split_decimals(table, body, rating, len(header.fields))
 
     pairs = WordPairs([], [], [])
     for line in body:
@@ -40,6 +37,38 @@ def read_pairs(path: Path, column: int | None = None, encoding: str = "utf-8-sig
         pairs.seconds.append(line.fields[texts[1]])
         pairs.ratings.append(value)
     return pairs
+
+
+def _header_and_body(table: Table, texts: list[int], numbers: list[int]) -> tuple[Line, list[Line]]:
+    """Lines before the first number are a title and a header, unless they are unrated pairs."""
+    lines = table.lines
+    rated = (any(as_number(line.get(at)) is not None for at in numbers) for line in lines)
+    first = next((number for number, yes in enumerate(rated) if yes), 0)
+    while first:
+        line = lines[first - 1]
+        is_title = not line.get(texts[1]) or (table.separator == " " and len(line.fields) < 3)
+        if is_title or not all(_MISSING.fullmatch(line.get(at)) for at in numbers):
+            break
+        first -= 1
+    return lines[first - 1] if first else Line(0, []), lines[first:]
+
+
+def _word_columns(header: Line, body: list[Line], texts: list[int]) -> list[int]:
+    """Go by the header, or else take the most varied text, since tags repeat and words do not."""
+    named = [at for at in texts if re.match("word|term", header.get(at), re.IGNORECASE)]
+    varied = sorted(texts, key=lambda at: -len({line.get(at) for line in body}))
+    return named[:2] if len(named) > 1 else sorted(varied[:2])
+
+
+def _rating_column(table: Table, header: Line, texts: list[int], numbers: list[int]) -> int:
+    likely = [at for at in numbers if not _SPREAD_HEADING.search(header.get(at))] or numbers
+    after_words = next((at for at in likely if at > texts[1]), likely[-1])
+    headed = [at for at in likely if _RATING_HEADING.search(header.get(at))]
+    if len(headed) > 1 and after_words not in headed:
+        raise table.error(
+            header, f"several columns could be the rating: set [column={headed[0] + 1}]."
+        )
+    return headed[0] if len(headed) == 1 else after_words
 
 
 def _kinds_of_columns(lines: list[Line]) -> tuple[list[int], list[int]]:

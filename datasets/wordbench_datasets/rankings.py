@@ -27,18 +27,24 @@ def _table(path: Path, encoding: str) -> Table:
     texts = read_lines(path, encoding)
     if not any(text.count("\t") >= 3 for text in texts):
         return read_table(path, 4, encoding)
-    fields = ([field.strip() for field in text.rstrip().split("\t")] for text in texts)
+    fields = ([_unquoted(field.strip()) for field in text.rstrip().split("\t")] for text in texts)
     return Table(path, "\t", [Line(n, row) for n, row in enumerate(fields, 1) if any(row)])
+
+
+def _unquoted(field: str) -> str:
+    """Undo a spreadsheet's quoting. A tokenised sentence has spaces inside its own quotes."""
+    quoted = re.fullmatch(r'"(?! )((?:[^"]|"")*)"', field)
+    return quoted[1].replace('""', '"') if quoted else field
 
 
 def _rows(table: Table) -> Iterator[Any]:
     begun = False
     for line in table.lines:
-        ranked = [_RANKED.fullmatch(field.strip('"')) for field in line.fields[3:] if field]
-        if not begun and not any(ranked):
+        ranked = [_RANKED.fullmatch(field) for field in line.fields[3:] if field]
+        if not begun and not any(ranked) and not line.get(2).isdecimal():
             continue  # a title or a header
         begun = True
-        if not ranked or not all(ranked) or not line.fields[2].strip('"').isdecimal():
+        if not ranked or not all(ranked) or not line.fields[2].isdecimal():
             raise table.error(line, "expected a sentence, a target, its position, then rank:word.")
         if len(ranked) > MAX_CANDIDATES:
             raise table.error(line, f"there are more than {MAX_CANDIDATES} candidates.")
@@ -54,8 +60,8 @@ def _rows(table: Table) -> Iterator[Any]:
 def _place(table: Table, line: Line) -> Substitution:
     sentence, target, position = (
         line.fields[0],
-        line.fields[1].strip('"'),
-        int(line.fields[2].strip('"')),
+        line.fields[1],
+        int(line.fields[2]),
     )
     tokens = sentence.split()
     end = position + len(target.split())

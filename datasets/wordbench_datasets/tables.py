@@ -3,11 +3,12 @@
 import csv
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from wordbench import InputError
+from wordbench import InputError, InputWarning
 from wordbench.files import check_decoded, reading
 
 MAX_CHARACTERS = 1 << 28
@@ -30,6 +31,11 @@ class Table(NamedTuple):
 
     def error(self, line: Line, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line.number}: {problem}")
+
+    def pass_over(self, line: Line) -> None:
+        """Tell of a line before the data, since it could be a faulty row and not a title."""
+        message = f"{self.path}, line {line.number}: passed over as a title."
+        warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def read_lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordbench.errors import InputError
-from wordbench.files import replacing
+from wordbench.files import replacing, without_compression
 
 FORMAT_VERSION = 1
 _MANIFEST = "wordbench.json"
@@ -20,6 +20,8 @@ def fields_of(value: Any) -> dict[str, Any]:
 def write_archive(path: Path, class_name: str, state: dict[str, Any]) -> None:
     import numpy as np
 
+    if without_compression(path) != path:
+        raise InputError(f"{path}: wordbench's own format is not compressed. Drop {path.suffix}.")
     arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
     values = {name: value for name, value in state.items() if name not in arrays}
     manifest = {"format": FORMAT_VERSION, "class": class_name, "values": values}

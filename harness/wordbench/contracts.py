@@ -1,6 +1,5 @@
 """What a plugin subclasses: trainers, tasks and data sets, and the values that they exchange."""
 
-import codecs
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -100,7 +99,7 @@ class UserFiles(Dataset):
     @classmethod
     def _known_encoding(cls, encoding: str) -> str:
         try:
-            codecs.lookup(encoding)
+            "".encode(encoding)
         except LookupError:
             raise ValueError("should be an encoding that Python knows") from None
         return encoding

@@ -129,12 +129,16 @@ def files_under(path: Path) -> list[Path]:
     """Return `path` itself, or a folder's files at any depth, sorted, without hidden ones."""
     if not path.is_dir():
         return [path]
-    found = (file for file in path.rglob("*") if file.is_file())
-    return sorted(
-        file
-        for file in found
-        if not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    found, visited = [], set()
+    for folder, subfolders, names in os.walk(path, followlinks=True):
+        visited.add(os.path.realpath(folder))
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if not name.startswith(".") and os.path.realpath(Path(folder, name)) not in visited
+        )
+        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    return sorted(file for file in found if file.is_file())
 
 
 def without_compression(path: Path) -> Path:
@@ -149,6 +153,9 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     try:
+        if without_compression(path) != path:
+            with reading(path) as file:
+                return json.load(file)
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error

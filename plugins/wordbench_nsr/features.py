@@ -79,13 +79,17 @@ def _compute(name: str, items: Sequence[Substitution], device: str) -> NDArray[A
 
         return np.array(getattr(lexical, kind)(items, *arguments), np.float32)
     if kind == "cosine":
-        return weighted_cosines(cosine_terms(items, device), np.ones(BERT_WIDTH, np.float32))
+        return np.asarray(
+            weighted_cosines(cosine_terms(items, device), np.ones(BERT_WIDTH, np.float32))
+        )
     from wordbench.ranking import transformer
 
     if kind == "vectors":
         return transformer.embeddings(transformer.BERT, items, device)
     model = {"bert": transformer.BERT, **_OTHER_MODELS}[kind]
-    return transformer.log_probabilities(model, items, device, with_original=bool(arguments))
+    return transformer.log_probabilities(
+        model, items, device, with_original=arguments == ["paired"]
+    )
 
 
 def cosine_terms(items: Sequence[Substitution], device: str) -> list[Any]:

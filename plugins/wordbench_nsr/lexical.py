@@ -101,7 +101,8 @@ def ngram(items: Items) -> Any:
     """Log-probabilities of the candidate with its neighbours, under trigrams of simplewiki."""
     model = _made_of_simplewiki("trigrams")
     index = {word: number for number, word in enumerate(model.words)}
-    triples, cells, cell = [], [], 0
+    triples: list[tuple[int, int, int]] = []
+    cells, cell = [], 0
     for item in items:
         before, after = words_of(item.before[-200:]), words_of(item.after[:200])
         for candidate in item.candidates:

@@ -13,7 +13,7 @@ from wordbench.ranking.data import Rankings, Substitution
 from wordbench_nsr import features, pairwise
 from wordbench_nsr.base import NeuralRanker, WeightedRanker
 from wordbench_nsr.learning import Weights, minimise, ordered_pairs
-from wordbench_nsr.pairwise import Network
+from wordbench_nsr.pairwise import Network, Sees
 
 
 class Nsr(NeuralRanker):
@@ -36,6 +36,7 @@ class Nsr(NeuralRanker):
     length: bool = option(False, "Number of characters")
     syllables: bool = option(False, "Number of syllables")
     word2vec: bool = option(False, "Cosine with the target in skip-gram vectors")
+    sees: Sees = option("differences", "Of a pair's features: differences, values or both")
     binning: bool = option(True, "Gaussian bins; without them, features are scaled")
     highway: bool = option(True, "Highway layers; without them, plain ones")
     loss: Literal["hinge", "squared"] = option("hinge", "The loss on a pair")
@@ -88,7 +89,11 @@ class Nsr(NeuralRanker):
             firsts, seconds, gaps = firsts[gaps != 0], seconds[gaps != 0], gaps[gaps != 0]
         widest = (values[firsts] - values[seconds]).max(axis=0)
         ranges = np.stack([values.min(axis=0), values.max(axis=0), -widest, widest])
-        inputs = 3 * values.shape[1] * (pairwise.BINS + 2 if self.binning else 1)
+        inputs = (
+            pairwise.COPIES[self.sees]
+            * values.shape[1]
+            * (pairwise.BINS + 2 if self.binning else 1)
+        )
         start = pairwise.start_weights(inputs, self.highway, np.random.default_rng(context.seed))
         if terms:
             start["bert"] = np.ones(terms[0].shape[1], np.float32)
@@ -102,6 +107,7 @@ class Nsr(NeuralRanker):
             [*map(tensor, terms)],
             tensor(ranges),
             (tensor(firsts), tensor(seconds)),
+            self.sees,
             self.binning,
         )
         wanted = tensor(np.sign(gaps) if self.labels == "order" else gaps)
@@ -121,7 +127,7 @@ class Nsr(NeuralRanker):
             context.progress(step, self.epochs)
 
         weights = minimise(loss, start, self.rate, self.epochs, context.device, on_step)
-        return PairwiseRanker(self.feature_names(), weights, self.binning, ranges)
+        return PairwiseRanker(self.feature_names(), weights, self.sees, self.binning, ranges)
 
 
 class Nrr(Nsr):
@@ -153,6 +159,7 @@ class NeuralRanking(Nrr):
 class PairwiseRanker(WeightedRanker):
     """A candidate's score is the sum of its preferences over the others."""
 
+    sees: Sees
     binning: bool
     ranges: NDArray[np.float32]
 
@@ -165,6 +172,6 @@ class PairwiseRanker(WeightedRanker):
         self, values: NDArray[np.float32], terms: list[Any], sizes: Sequence[int]
     ) -> NDArray[np.floating]:
         pairs = ordered_pairs(sizes)
-        network = Network(np, values, terms, self.ranges, pairs, self.binning)
+        network = Network(np, values, terms, self.ranges, pairs, self.sees, self.binning)
         said = network.preferences(self.weights, lambda hidden: hidden)
         return np.bincount(pairs[0], said, len(values)).astype(float)

@@ -4,13 +4,17 @@ It is written once for numpy and torch: `xp` is either.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from wordbench_nsr.features import weighted_cosines
 from wordbench_nsr.learning import Weights, uniform
 
+Sees = Literal["differences", "values", "both"]
+
+COPIES = {"differences": 1, "values": 2, "both": 3}
+"""How many times each feature enters the network."""
 BINS, UNITS, LAYERS = 10, 8, 4
 _SIGMA = 0.2  # of a bin's width
 
@@ -31,7 +35,7 @@ def start_weights(inputs: int, highway: bool, random: np.random.Generator) -> We
 
 
 class Network:
-    """The network over given pairs. It sees both candidates' features, and their differences.
+    """The network over given pairs. It sees the candidates' features, their differences or both.
 
     With `terms`, the last feature is BERT's weighted cosine, which changes as the weights learn.
     """
@@ -43,33 +47,37 @@ class Network:
         terms: list[Any],
         ranges: Any,
         pairs: tuple[Any, Any],
+        sees: Sees,
         binning: bool,
     ) -> None:
-        self._xp, self._terms, self._pairs, self._binning = xp, terms, pairs, binning
+        self._xp, self._terms, self._pairs, self._sees, self._binning = (
+            xp,
+            terms,
+            pairs,
+            sees,
+            binning,
+        )
         fixed = values.shape[1] - bool(terms)
         self._fixed = self._encoded(values[:, :fixed], ranges[:, :fixed])
         self._cosine_ranges = ranges[:, fixed:]
 
     def preferences(self, weights: Weights, drop: Callable[[Any], Any]) -> Any:
-        parts = [self._fixed]
+        fixed = self._fixed.shape[1]
+        inputs = self._fixed @ weights["input"][:fixed]
         if self._terms:
             cosines = weighted_cosines(self._terms, weights["bert"])[:, None]
-            parts.append(self._encoded(cosines, self._cosine_ranges))
-        of_first, of_second, of_difference = weights["input"].reshape(3, -1, UNITS)
-        firsts, seconds = self._pairs
-        inputs, start = 0, 0
-        for each, differences in parts:
-            rows = slice(start, start := start + each.shape[1])
-            inputs = inputs + (each @ of_first[rows])[firsts] + (each @ of_second[rows])[seconds]
-            inputs = inputs + differences @ of_difference[rows]
+            inputs = inputs + self._encoded(cosines, self._cosine_ranges) @ weights["input"][fixed:]
         return _layers(self._xp, weights, inputs, drop)
 
-    def _encoded(self, values: Any, ranges: Any) -> tuple[Any, Any]:
-        differences = values[self._pairs[0]] - values[self._pairs[1]]
-        return (
-            _encode(self._xp, values, ranges[0], ranges[1], self._binning),
-            _encode(self._xp, differences, ranges[2], ranges[3], self._binning),
-        )
+    def _encoded(self, values: Any, ranges: Any) -> Any:
+        xp, (firsts, seconds), parts = self._xp, self._pairs, []
+        if self._sees != "differences":
+            each = _encode(xp, values, ranges[0], ranges[1], self._binning)
+            parts += [each[firsts], each[seconds]]
+        if self._sees != "values":
+            differences = values[firsts] - values[seconds]
+            parts.append(_encode(xp, differences, ranges[2], ranges[3], self._binning))
+        return xp.hstack(parts)
 
 
 def _encode(xp: Any, values: Any, low: Any, high: Any, binning: bool) -> Any:

@@ -39,6 +39,7 @@ GROUPS = {
 }
 """A paired model reads the original sentence before the masked one."""
 
+_CHOSEN = "web+wordfreq+subtitles+simple_wiki+lexicon+shape+target+cosine+bert+bert_paired+gpt2"
 _STEPS, _RATE, _HIDDEN_UNITS = 120, 0.03, 8
 
 
@@ -47,7 +48,7 @@ class NsrPlus(NeuralRanker):
 
     name = "nsr-plus"
 
-    features: str = option("+".join(GROUPS), "Groups of features, joined by +")
+    features: str = option(_CHOSEN, "Groups of features, joined by +")
     relative: bool = option(False, "Add each feature's rank among the candidates")
     listwise: float = option(
         0.5, "Weight of the loss on the first choice, against pairs", ge=0, le=1
@@ -55,7 +56,7 @@ class NsrPlus(NeuralRanker):
     members: int = option(
         0, "Small networks that add to the linear score, as an ensemble", ge=0, le=100
     )
-    decay: float = option(0.01, "Weight decay", ge=0)
+    decay: float = option(0.03, "Weight decay", ge=0)
 
     @model_validator(mode="after")
     def _known_groups(self) -> Self:

@@ -85,22 +85,26 @@ def _grid(**choices: Iterable[Any]) -> list[dict[str, Any]]:
 def main() -> None:
     data = wordbench.open_data("semeval12").for_training()
     print("# Cross-validation on SemEval-2012's trial set\n\n`python -m wordbench_nsr.selection`")
-    nsr = best_of("## nsr", Nsr(family_weight=0.5), _grid(family_weight=[0.25, 0.75]), data)
-    print(f"\nChosen: family_weight={nsr.family_weight}")
+    nsr = Nsr(sees="values", family_weight=0.5)
+    nsr = best_of("## nsr: its input, from values", nsr, _grid(sees=["differences", "both"]), data)
+    nsr = best_of("## nsr: the family's weight", nsr, _grid(family_weight=[0.25, 0.75]), data)
+    print(f"\nChosen: sees={nsr.sees}, family_weight={nsr.family_weight}")
 
     plus = NsrPlus(features="+".join(GROUPS), relative=False, listwise=0.5, members=0, decay=0.01)
     losses = _grid(listwise=[0, 0.5, 1], decay=[0.003, 0.01, 0.03, 0.1])
     plus = best_of("## nsr-plus: the loss, from a linear model of every group", plus, losses, data)
-    for round in itertools.count(1):
+    for number in itertools.count(1):
         groups = plus.features.split("+")
         fewer = [{"features": "+".join(g for g in groups if g != dropped)} for dropped in groups]
         before, plus = (
             plus,
-            best_of(f"## nsr-plus: dropping a group, round {round}", plus, fewer, data),
+            best_of(f"## nsr-plus: dropping a group, round {number}", plus, fewer, data),
         )
         if plus == before:
             break
-    shapes = _grid(relative=[False, True], members=[0, 8], decay=[plus.decay, 3 * plus.decay])
+    shapes = _grid(
+        relative=[False, True], members=[0, 8], decay=[plus.decay, round(3 * plus.decay, 6)]
+    )
     plus = best_of("## nsr-plus: relative features and ensembles", plus, shapes, data)
     print(f"\nChosen: {plus}")
 

@@ -48,7 +48,7 @@ class Chain:
         for block in self.tokens.blocks(write=True):
             edges = groups(block, self.threads)
             for round in range(self.threads):
-                before = self.totals + smoothing
+                before = self.totals.astype(np.float64) + smoothing
                 samplers = [
                     new_sampler(rows, self.alpha, self.beta, before) for rows in self.counts.shards
                 ]

@@ -6,7 +6,7 @@ A sparse row splits that into a part over the word's own topics, and a smoothing
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.kernels import inline, random, simd
+from wordbench.kernels import Integer, inline, random, simd
 from wordbench.kernels.simd import LANES, Vector
 from wordbench_topics.rows import DENSE, WIDE, Rows
 
@@ -25,13 +25,13 @@ def _pick(
     heights, passed = last * random.unit(bits >> np.uint64(32)), simd.zeros(1)
     for at in range(0, length - LANES, LANES):
         passed += simd.at_least(heights, simd.load(sums, 0, at))
-    return np.int64(simd.lane(passed, lane)) * LANES + lane  # type: ignore[no-any-return]
+    return np.int64(simd.lane(passed, lane)) * LANES + lane  # type: ignore[return-value]
 
 
 @inline
 def draw(
     rows: Rows,
-    word: int,
+    word: Integer,
     factors: Floats,
     factor_sum: float,
     beta: float,
@@ -70,7 +70,7 @@ def _draw_densely(
     factors: Floats,
     beta: float,
     sums: Floats,
-    share: float,
+    share: np.float32,
     bits: np.uint64,
 ) -> int:
     """Draw over all topics. For a sparse row, that is the smoothing part."""

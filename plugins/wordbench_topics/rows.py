@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.bags import Words
-from wordbench.kernels import inline, kernel, simd
+from wordbench.kernels import Integer, inline, kernel, simd
 from wordbench.kernels.simd import LANES
 
 DENSE, WIDE = 0, -1
@@ -50,13 +50,13 @@ def cells(rows: Rows, form: int) -> int:
 
 
 @inline
-def fetch(rows: Rows, word: int) -> None:
+def fetch(rows: Rows, word: Integer) -> None:
     for at in range(0, cells(rows, rows.places[word, 1]), simd.CACHE_LINE // 2):
         simd.prefetch(rows.pool, rows.places[word, 0], at)
 
 
 @inline
-def change(rows: Rows, word: int, topic: int, step: int) -> None:
+def change(rows: Rows, word: Integer, topic: Integer, step: int) -> None:
     """Add `step`, 1 or -1, to a count."""
     pool, start, form = rows.pool, rows.places[word, 0], rows.places[word, 1]
     if form == DENSE:
@@ -74,7 +74,7 @@ def change(rows: Rows, word: int, topic: int, step: int) -> None:
 
 
 @inline
-def _find(pool: NDArray[np.uint16], start: int, slots: int, topic: int) -> int:
+def _find(pool: NDArray[np.uint16], start: int, slots: int, topic: Integer) -> int:
     for at in range(0, slots, LANES):
         same = simd.equal_lanes(simd.load(pool, start, at), topic)
         same &= ~simd.equal_lanes(simd.load(pool, start + slots, at), 0.0)
@@ -84,7 +84,7 @@ def _find(pool: NDArray[np.uint16], start: int, slots: int, topic: int) -> int:
 
 
 @kernel
-def _enter(rows: Rows, word: int, topic: int) -> None:
+def _enter(rows: Rows, word: Integer, topic: Integer) -> None:
     """Give a new topic the count 1, moving the row to the pool's end if it is full."""
     pool, start, slots = rows.pool, rows.places[word, 0], rows.places[word, 1]
     for at in range(0, slots, LANES):
@@ -105,7 +105,7 @@ def _enter(rows: Rows, word: int, topic: int) -> None:
 @inline
 def _write(
     rows: Rows,
-    word: int,
+    word: Integer,
     start: int,
     form: int,
     topics: NDArray[np.uint16],
@@ -168,7 +168,7 @@ def _entry(rows: Rows, word: int, slot: int) -> tuple[int, int]:
 
 @inline
 def _slots(rows: Rows, word: int) -> int:
-    return rows.places[word, 1] if rows.places[word, 1] > 0 else rows.width  # type: ignore[no-any-return]
+    return rows.places[word, 1] if rows.places[word, 1] > 0 else rows.width
 
 
 @kernel

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.kernels import inline, kernel, random, simd
+from wordbench.kernels import Integer, inline, kernel, random, simd
 from wordbench.kernels.simd import LANES
 from wordbench_topics.drawing import SHORT_ROW, Floats, draw
 from wordbench_topics.rows import Rows, change, fetch
@@ -72,7 +72,7 @@ def new_sampler(rows: Rows, alpha: Doubles, beta: float, denominators: Doubles) 
 
 
 @inline
-def _count(sampler: Sampler, seat: int, topic: int, step: int) -> None:
+def _count(sampler: Sampler, seat: int, topic: Integer, step: int) -> None:
     """Change a document's count of a topic, and with it the factor."""
     k = np.uint32(topic)
     count = sampler.counts[seat, k] = sampler.counts[seat, k] + step

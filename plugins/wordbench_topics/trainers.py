@@ -2,13 +2,12 @@
 
 from typing import ClassVar
 
-from wordbench import Context, Corpus, TopicModel, option
+from wordbench import Context, Corpus, option
 from wordbench.topics.options import TopicTrainer
 from wordbench_topics.model import CountedTopics
 
 
 class CollapsedGibbs(TopicTrainer):
-    makes = CountedTopics
     on_disk: ClassVar[bool] = False
     sparse: ClassVar[bool] = False
 
@@ -23,7 +22,7 @@ class CollapsedGibbs(TopicTrainer):
 
         warm_up(self)
 
-    def fit(self, data: Corpus, context: Context) -> TopicModel:
+    def fit(self, data: Corpus, context: Context) -> CountedTopics:
         from wordbench_topics.training import train
 
         return train(self, data, context)

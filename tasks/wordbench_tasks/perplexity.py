@@ -2,10 +2,11 @@
 
 import hashlib
 import math
+import warnings
 
 import numpy as np
 
-from wordbench import Context, Corpus, Metric, Scores, Task, TopicModel, option
+from wordbench import Context, Corpus, InputWarning, Metric, Scores, Task, TopicModel, option
 from wordbench.corpus.bags import corpus_bags
 
 
@@ -22,6 +23,11 @@ class Perplexity(Task):
     metrics = (Metric("perplexity", "lower"), Metric("coverage", None, "share", headline=False))
 
     documents: int = option(20_000, "At most this many held-out documents are scored", ge=1)
+
+    def check(self, data: Corpus) -> None:
+        if "test" not in data.splits:
+            message = "perplexity scores all of this data, so it should be new to the model."
+            warnings.warn(message, InputWarning, stacklevel=1)
 
     def evaluate(self, model: TopicModel, data: Corpus, context: Context) -> Scores:
         test = data.split("test") if "test" in data.splits else data

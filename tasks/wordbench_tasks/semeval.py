@@ -1,16 +1,20 @@
 """Does a ranker order substitutes by simplicity as people do?"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordbench import Context, Metric, Ranker, Scores, Task, option
 from wordbench.ranking.data import Rankings
 from wordbench.ranking.metrics import metrics, ranks_by, tallies
 
+_RESAMPLES = 400
+
 
 class SemEval12(Task):
     """Lexical substitution ranking, on a set's test split or on all of a set without one.
 
-    Overlap is the share of its sentences that the ranker was trained on.
+    Overlap is the share of its sentences that the ranker was trained on. A margin is half of the
+    95% interval from resampling the instances.
     """
 
     name = "semeval12"
@@ -21,6 +25,8 @@ class SemEval12(Task):
         Metric("pearson"),
         Metric("kappa"),
         Metric("overlap", None, "share"),
+        Metric("p_at_1_margin", None, "share", headline=False),
+        Metric("pearson_margin", None, headline=False),
     )
 
     data: str = option("semeval12", "semeval12, benchls, nnseval or a file")
@@ -36,4 +42,19 @@ class SemEval12(Task):
         seen = set(model.seen)
         overlap = np.mean([each.sentence_digest in seen for each in substitutions])
         reason = "the gold ranks do not tell any candidates apart"
-        return Scores({**metrics(items), "overlap": float(overlap)}, items=items, reason=reason)
+        return Scores(
+            {**metrics(items), "overlap": float(overlap), **_margins(items)},
+            items=items,
+            reason=reason,
+        )
+
+
+def _margins(items: dict[str, NDArray[np.float64]]) -> dict[str, float | None]:
+    size = len(items["p_at_1"])
+    draws = np.random.default_rng(0).integers(size, size=(_RESAMPLES, size))
+    samples = [metrics({name: rows[drawn] for name, rows in items.items()}) for drawn in draws]
+    found = {name: [each[name] for each in samples] for name in ("p_at_1", "pearson")}
+    return {
+        f"{name}_margin": None if None in values else 1.96 * np.array(values).std()
+        for name, values in found.items()
+    }

@@ -5,6 +5,7 @@ from threadpoolctl import threadpool_limits
 
 import wordbench
 from wordbench_datasets.analogies import Google
+from wordbench_embeddings.word2vec import Skipgram
 
 
 @pytest.fixture
@@ -31,11 +32,12 @@ def test_loading_text(race, vector_file):
     assert np.array_equal(ours.vectors, theirs.vectors)
 
 
-def test_amplify(race, mirror):
-    def train(amplify):
-        return wordbench.train(
-            f"skipgram[epochs=1,amplify={amplify}]", "enwiki-16m", threads=2, quiet=True
-        )
-
-    ours, plain = race(lambda: train(3), lambda: train(1), rounds=11)
+def test_amplify(race, mirror, context):
+    """Many short rounds on one thread, as the difference looked for is smaller than the noise."""
+    corpus = wordbench.open_data("enwiki-16m[max_documents=300]")
+    ours, plain = race(
+        lambda: Skipgram(epochs=2, amplify=3).fit(corpus, context),
+        lambda: Skipgram(epochs=2).fit(corpus, context),
+        rounds=51,
+    )
     assert not np.allclose(ours.vectors, plain.vectors)

@@ -14,7 +14,11 @@ def test_checksums_agree_with_the_mirror(mirror):
     listed = {
         each["file"]: each["sha256"] for each in json.loads((mirror / "manifest.json").read_text())
     }
-    ours = {each.name: each.sha256 for each in downloads("") if each.name in listed}
+    ours = {
+        each.name: each.sha256
+        for each in downloads("")
+        if each.name in listed and not each.by_members
+    }
     assert len(ours) > 40
     assert ours.items() <= listed.items()
 

@@ -28,6 +28,9 @@ def file(tmp_path):
         "My pairs,,\n\n,word1,word2,mean\n0,cat,dog,7.5\n1,null,nan,1.25\n2,NA,true,3\n",
         "# a comment\ncat\tdog\tN\t7.5\t1\nnull\tnan\tN\t1.25\t2\nNA\ttrue\tA\t3\t4\n",
         "pos,word1,word2,raters,score\nN,cat,dog,9,7.5\nN,null,nan,8,1.25\nA,NA,true,9,3\n",
+        "w1,w2,n,score\ncat,dog,,7.5\nnull,nan,4,1.25\nNA,true,5,3\n",
+        "w1,w2,rating_sd,rating_mean\ncat,dog,1,7.5\nnull,nan,4,1.25\nNA,true,5,3\n",
+        "pos,first,second,score\nN,cat,dog,7.5\nN,null,nan,1.25\nA,NA,true,3\n",
         "7.5|cat|dog\n1.25|null|nan\n3|NA|true\n",
     ],
 )
@@ -42,6 +45,7 @@ def test_pairs_as_people_save_them(file, text):
         ("cat,dog,7,5\nsun,moon,1,25\n", "line 1: a comma may be a decimal mark"),
         ("a b 1\nc d high\ne f 2\ng h 3\n", "line 2: expected two words"),
         ("a b 1\nc d 2\ne f nan\ng h 3\n", "line 3"),
+        ("w1,w2,score\na,b,#N/A\nc,d,2\ne,f,1\ng,h,3\n", "line 2: expected two words"),
         ("just\nwords\n", "two words and a rating"),
         ("\n", "empty"),
     ],
@@ -73,11 +77,19 @@ def test_pairs_of_one_relation_are_crossed(file):
     ]
 
 
+def test_pairs_are_crossed_within_their_sections(file):
+    text = "singular plural\n: many\ncat cats\ndog dogs\n: capital\nparis france\nrome italy\n"
+    assert [section for section, _, _ in read_analogies(file(text))] == ["many"] * 2 + [
+        "capital"
+    ] * 2
+
+
 def test_a_short_question_names_its_line(file):
     with pytest.raises(InputError, match="line 2: expected four words"):
         list(read_analogies(file("a b c d\ne f g\nh i j k\n")))
 
 
+@pytest.mark.filterwarnings("ignore::wordbench.InputWarning")
 @given(st.text('ab1.,;:\t "\n#/', max_size=60))
 def test_any_text_is_read_or_refused_by_name(file, text):
     for read in (read_pairs, lambda path: list(read_analogies(path))):

@@ -88,6 +88,7 @@ def test_each_file_of_a_folder_is_a_document(prepared, tmp_path):
     (tmp_path / "b").mkdir()
     for name, text in {"a.txt": "one\ntwo", "b/c.txt": "three", ".DS_Store": "\0"}.items():
         (tmp_path / name).write_text(text)
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
     assert spelt(prepared(tmp_path)) == [["one", "two"], ["three"]]
 
 

@@ -4,13 +4,12 @@ import wordbench
 from wordbench import InputError
 from wordbench.engine.plan import Planner
 from wordbench.engine.registry import Registry
-from wordbench.engine.resolve import Resolver
 from wordbench.engine.specs import parse_spec
 from wordbench.engine.suites import Suite, read_suite
 
 
 def plan(**fields):
-    return Planner(Resolver(Registry())).cells(Suite(**fields))
+    return Planner(Registry()).cells(Suite(**fields))
 
 
 def test_lists_sweep_and_other_brackets_stay_text():
@@ -88,9 +87,20 @@ def test_a_suite_reads_paths_from_its_own_folder_and_groups_inherit(tmp_path):
     )
     registry = Registry()
     suite = read_suite(tmp_path / "suite.toml", registry)
-    planner = Planner(Resolver(registry, suite.base))
+    planner = Planner(registry, suite.bases)
     assert [cell.training.settings.seed for cell in planner.cells(suite)] == [0, 0, 1, 1, 7]
     assert len(planner.cells(suite.overridden(seeds=1))) == 3
+
+
+def test_paths_in_arguments_start_from_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.txt").write_text("a b")
+    (tmp_path / "pairs.txt").write_text("a b 1")
+    registry = Registry()
+    suite = read_suite("word2vec", registry).overridden(
+        data="mine.txt", tasks="similarity[data=pairs.txt]"
+    )
+    assert Planner(registry, suite.bases).cells(suite)[0].training.data.label == "mine.txt"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +118,7 @@ def test_every_built_in_suite_plans():
     assert not registry.problems
     for name in registry.entries["suite"]:
         suite = read_suite(name, registry)
-        assert Planner(Resolver(registry, suite.base)).cells(suite)
+        assert Planner(registry, suite.bases).cells(suite)
 
 
 def test_a_broken_plugin_and_a_taken_name_harm_nothing_else(tmp_path):

@@ -13,6 +13,7 @@ from wordbench.results import Outcome
 def cell(variant, seed, accuracy, seconds=1.0, digest="d"):
     labels = {"trainer": variant, "params": {}, "variant": variant, "recipe": variant, "seed": seed}
     labels |= {"model": "vectors", "data": "corpus", "data_digest": digest, "threads": 1}
+    labels |= {"held_out": False}
     labels |= {"task": "t", "task_label": "t", "task_digest": ""}
     common = {"section": None, "headline": True}
     figures = [

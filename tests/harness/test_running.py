@@ -84,6 +84,21 @@ def test_only_what_changed_runs_again(cli, tmp_path):
 
 def test_documents_are_held_out_only_for_a_task_that_needs_them(cli):
     assert values(cli.rows("run", *TOYS, "-t", "toy", "-e", "value", "-e", "held-out")) == [18, 2]
+    assert values(cli.rows("run", *TOYS, "-t", "toy", "-e", "value")) == [20]
+    assert values(cli.rows("report", "runs")) == [18, 2, 20]
+
+
+def test_a_report_never_mixes_old_and_new_task_code(cli, tmp_path):
+    for score, seeds in [(1, 2), (100, 1)]:
+        (tmp_path / "task.py").write_text(
+            "import wordbench as wb\n"
+            "class Fixed(wb.Task):\n"
+            "    name, scores, metrics = 'fixed', wb.Model, (wb.Metric('value'),)\n"
+            f"    def evaluate(self, *given): return wb.Scores(dict(value={score}))\n"
+            "@wb.hookimpl\ndef register_tasks(register): register(Fixed)\n"
+        )
+        cli("run", *TOYS, "--plugin", "task.py", "-t", "toy", "-e", "fixed", "--seeds", seeds)
+    assert values(cli.rows("report", "runs")) == [100]
 
 
 def test_another_model_as_an_input(cli, tmp_path):

@@ -52,7 +52,9 @@ def test_only_ascii_separates(load):
 
 @pytest.mark.parametrize("header", [b"2 2\n", b""])
 def test_a_word_with_a_space(load, header):
-    assert as_dict(load(header + b"ok 1 2\nroute 66 3 4\n")) == {"ok": [1, 2], "route 66": [3, 4]}
+    with pytest.warns(InputWarning, match="route 66"):
+        model = load(header + b"ok 1 2\nroute 66 3 4\n")
+    assert as_dict(model) == {"ok": [1, 2], "route 66": [3, 4]}
 
 
 @pytest.mark.parametrize("between", [b"", b"\n"])

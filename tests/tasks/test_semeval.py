@@ -70,6 +70,10 @@ def test_the_gold_order_of_a_file_is_hidden(tmp_path, context, model):
     rows = (f"case {n} is hard\thard\t3\t1:w\t2:x\t3:y\t4:z\n" for n in range(2000))
     (tmp_path / "own").write_text("".join(rows))
     values = SemEval12().evaluate(model, RankingsFile(path=tmp_path / "own").read(), context).values
+    assert values.pop("p_at_1_margin") == pytest.approx(
+        1.96 * (0.25 * 0.75 / 2000) ** 0.5, rel=0.15
+    )
+    del values["pearson_margin"]
     assert values == pytest.approx(
         {"p_at_1": 0.25, "pearson": 0, "kappa": 0, "overlap": 0}, abs=0.04
     )
@@ -95,6 +99,7 @@ def test_overlap_with_the_training_sentences(mirror, name, shared, size):
         "It is , hard , very hard .\thard\t6\t1:tough\t2:not easy\n",
         "\ufeffMy data\r\n\r\nsentence\ttarget\tat\tranks\r\n"
         "It is , hard , very hard .\thard\t7\t2:not easy\t1:tough\t\t\r\n",
+        '"It is , hard , very hard ."\t"hard"\t6\t1:tough\t"2:not easy"\n',
         '"It is , hard , very hard .",hard,6,1:tough,2:not easy\n',
     ],
 )

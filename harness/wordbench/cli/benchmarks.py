@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
+from wordbench.errors import InputError
 
 app = Typer()
 
@@ -80,6 +81,8 @@ def report(
     from wordbench.engine.session import stored_results
 
     if output:
-        common.check_output(output, store)
+        common.check_output(output)
+        if store and output.resolve() == store.resolve():
+            raise InputError(f"Saving to {output} would change the input.")
     printer = common.Printer(common.open_session(plugins), format, metrics, output)
     printer.show(stored_results(store))

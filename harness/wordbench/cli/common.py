@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from wordbench.errors import InputError
+from wordbench.files import replacing, without_compression
 
 if TYPE_CHECKING:
     from wordbench.engine.session import Session
@@ -55,15 +56,11 @@ def open_session(plugins: list[Path] | None, quiet: bool = False) -> "Session":
     return session
 
 
-def check_output(path: Path, *inputs: str | Path | None) -> None:
-    """Refuse, before any work, a place that cannot be written or that holds an input."""
+def check_output(path: Path) -> None:
+    """Refuse, before any work, a place that cannot be written."""
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write the file {path}.")
-    for given in filter(None, inputs):
-        for name in (str(given), str(given).partition("[")[0]):
-            if path.exists() and os.access(name, os.F_OK) and path.samefile(name):
-                raise InputError(f"{path} is an input, and would be overwritten.")
 
 
 class Printer:
@@ -73,10 +70,11 @@ class Printer:
         self, session: "Session", format: str | None, metrics: list[str] | None, output: Path | None
     ) -> None:
         if output and not format:
+            suffix = without_compression(output).suffix.lower()
             formats = session.registry.entries["format"].items()
-            format = next(
-                (n for n, each in formats if output.suffix.lower() in each.suffixes), None
-            )
+            format = next((n for n, each in formats if suffix in each.suffixes), None)
+            if not format and suffix:
+                raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
         self._format = session.registry.find("format", format or "table")(metrics or ())
         self._output = output
 
@@ -94,10 +92,10 @@ class Printer:
 
 
 def write_text(text: str, output: Path | None) -> None:
-    from wordbench.files import replacing
+    from xopen import xopen
 
     if output is None:
         sys.stdout.write(text)
     else:
-        with replacing(output) as draft:
-            draft.write_text(text, encoding="utf-8")
+        with replacing(output) as draft, xopen(draft, "wb", threads=0) as file:
+            file.write(text.encode())

@@ -35,9 +35,9 @@ def train(
     quiet: common.Quiet = False,
 ) -> None:
     """Train one model on all of the data, and save it."""
-    common.check_output(output, data)
+    common.check_output(output)
     model, outcome = common.open_session(plugins, quiet).train(
-        trainer, data, seed, threads=threads, device=device
+        trainer, data, seed, output, threads=threads, device=device
     )
     model.save(output)
     if not quiet:
@@ -86,7 +86,7 @@ def rank(
         list[str] | None, Argument(help="Substitutes. Without any, BERT proposes some.")
     ] = None,
     occurrence: Annotated[int, Option(min=1, metavar="N", help="Which use of the word.")] = 1,
-    proposals: Annotated[int, Option(min=1, metavar="N", help="How many to propose.")] = 10,
+    proposals: Annotated[int, Option(min=1, metavar="N", help="Propose at most so many.")] = 10,
     device: common.Device = None,
     plugins: common.Plugins = None,
 ) -> None:
@@ -99,6 +99,6 @@ def rank(
         raise InputError(f"{model_file} holds {model.kind}, not a ranker.")
     options = {"occurrence": occurrence, "proposals": proposals}
     for candidate, score in model.rank(
-        sentence, word, candidates, device=device or "auto", **options
+        sentence, word, candidates or (), device=device or "auto", **options
     ):
         print(f"{Terminal().escape(candidate)}\t{score:.3f}")

@@ -50,6 +50,9 @@ class DocumentEncoder(Model):
         if isinstance(documents, str):
             raise InputError("infer takes a list of documents. For one text, pass [text].")
         listed = list(documents)
+        for number, each in enumerate(listed, 1):
+            if not isinstance(each, Iterable):
+                raise InputError(f"Document {number} is {each!r}, not text or a list of tokens.")
         texts = [as_document(each) for each in listed if isinstance(each, str)]
         cut = iter(self._tokenise(texts) if texts else ())
         known = [

@@ -10,12 +10,13 @@ from typing import IO, Literal
 from wordbench.corpus.alphabet import DOCUMENT_SEPARATOR
 from wordbench.corpus.corpus import BLOCK
 from wordbench.errors import InputError, suggest
-from wordbench.files import check_decoded, reading
+from wordbench.files import check_decoded, reading, without_compression
 
 Layout = Literal["auto", "text", "jsonl", "wiki"]
 Documents = Literal["line", "paragraph", "file"]
 
 END = DOCUMENT_SEPARATOR.encode()
+_JSON_SUFFIXES = (".jsonl", ".ndjson")
 _WIKI_START = re.compile(rb"<doc [^\n]*>\n")
 _WIKI_END = re.compile(rb"</doc>(?:\n|\Z)")
 _BLANK_LINES = re.compile(rb"\n\s*\n")
@@ -61,7 +62,7 @@ class TextReader:
             raise InputError(f"{path} is not text in {self.encoding}. For UTF-16, set encoding.")
         if re.match(r'\[\s*\{\s*"', start):
             raise InputError(f"{path} is one JSON array. Save it as JSON Lines, a record a line.")
-        if re.match(r'\{\s*"', start):
+        if re.match(r'\{\s*"', start) or without_compression(path).suffix.lower() in _JSON_SUFFIXES:
             return "jsonl"
         return "wiki" if start.startswith("<doc ") else "text"
 
@@ -82,7 +83,9 @@ class TextReader:
                         f"{option} names. {suggest(name, fields)}"
                     )
             if self.label is not None:
-                yield str(fields[self.label])
+                if (label := fields[self.label]) is None:
+                    raise InputError(f"{path}, line {number}: the label {self.label!r} is null.")
+                yield str(label).removesuffix(".0") if isinstance(label, float) else str(label)
             if isinstance(text, list) and all(isinstance(token, str) for token in text):
                 text = " ".join(text)
             if not isinstance(text, str | None):

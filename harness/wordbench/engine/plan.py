@@ -2,15 +2,17 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
 from wordbench.devices import resolve_device
 from wordbench.engine.digests import code_of, data_digest, digest, options_digest
+from wordbench.engine.registry import Registry
 from wordbench.engine.resolve import Resolver, check_size, label, params
-from wordbench.engine.suites import Group, Suite
+from wordbench.engine.suites import LISTS, Group, Suite
 from wordbench.errors import InputError
 from wordbench.models import Model
 from wordbench.resources import Resources
@@ -23,6 +25,8 @@ class Preparation:
     label: str
     identity: str
     key: str
+    held_out: bool
+    """Whether documents were held out for a task, unasked."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Evaluation:
     data: Preparation | None
     identity: str
     """The task's version, options and data. Only scores of one identity are compared."""
+    recipe: str
+    """The key without the model."""
     key: str
 
     def labels(self) -> Row:
@@ -76,6 +82,7 @@ class Evaluation:
             "task_params": params(self.task),
             "task_label": label(self.task),
             "task_digest": self.identity,
+            "task_recipe": self.recipe,
             "key": self.key,
         }
 
@@ -93,13 +100,15 @@ class Cell:
 
     def labels(self) -> list[Row]:
         """Describe each step that gives rows."""
-        resources = Evaluation(Resources(), None, "", self.training.key)
+        resources = Evaluation(Resources(), None, "", "", self.training.key)
         model = self.training.labels()
         return [model | step.labels() for step in (*self.evaluations.values(), resources)]
 
 
 def data_labels(data: Preparation | None) -> Row:
-    return {"data": data.label if data else "", "data_digest": data.identity if data else ""}
+    if data is None:
+        return {"data": "", "data_digest": "", "held_out": False}
+    return {"data": data.label, "data_digest": data.identity, "held_out": data.held_out}
 
 
 def available_cores() -> int:
@@ -115,10 +124,12 @@ def fits(task: Task, model: type[Model], data: Dataset | None) -> bool:
 
 
 class Planner:
-    def __init__(self, resolver: Resolver) -> None:
-        self.resolver = resolver
+    def __init__(self, registry: Registry, bases: Mapping[str, Path] | None = None) -> None:
+        self._resolvers = {key: Resolver(registry, (bases or {}).get(key, Path())) for key in LISTS}
         self._code = functools.cache(code_of)
-        self._datasets: Callable[..., list[Dataset]] = functools.cache(resolver.datasets)
+        self._datasets: Callable[..., list[Dataset]] = functools.cache(
+            lambda given, kind, named_in: self._resolvers[named_in].datasets(given, kind)
+        )
         self._preparations: dict[tuple[type, str], Preparation] = {}
 
     def cells(self, suite: Suite) -> list[Cell]:
@@ -134,7 +145,9 @@ class Planner:
                     settings = Settings(seed, group.threads or available_cores(), device)
                     data = self.preparation(dataset, hold_out) if dataset else None
                     training = self.training(trainer, data, settings)
-                    cell = cells.setdefault(training.key, Cell(training, {}))
+                    cell = cells.setdefault(
+                        training.key + (data.label if data else ""), Cell(training, {})
+                    )
                     for task in tasks:
                         evaluation = self.evaluation(task, training.key, data)
                         cell.evaluations.setdefault(evaluation.key, evaluation)
@@ -142,12 +155,15 @@ class Planner:
 
     def preparation(self, dataset: Dataset, hold_out: bool = False) -> Preparation:
         used = dataset.with_test_split() if hold_out else dataset
+        held_out = used != dataset
         used = used.with_companions() if isinstance(used, UserFiles) else used
-        described = (type(used), used.model_dump_json())
+        described = (type(used), used.model_dump_json() + label(dataset))
         if described not in self._preparations:
             identity = data_digest(used)
             key = digest(identity, self._code(type(used)).digest)
-            self._preparations[described] = Preparation(used, label(dataset), identity, key)
+            self._preparations[described] = Preparation(
+                used, label(dataset), identity, key, held_out
+            )
         return self._preparations[described]
 
     def training(self, trainer: Trainer, data: Preparation | None, settings: Settings) -> Training:
@@ -162,17 +178,19 @@ class Planner:
     def evaluation(self, task: Task, model_key: str, trained_on: Preparation | None) -> Evaluation:
         data = trained_on if task.takes else None
         if own := getattr(task, "data", None):
-            data = self.preparation(self.one_dataset(own, task.takes, task.name))
+            data = self.preparation(self.one_dataset(own, task.takes, task.name, "tasks"))
         identity = digest(options_digest(task), task.version, data and data.identity)
-        key = digest(identity, self._code(type(task)).digest, data and data.key, model_key)
-        return Evaluation(task, data, identity, key)
+        recipe = digest(identity, self._code(type(task)).digest, data and data.key)
+        return Evaluation(task, data, identity, recipe, digest(recipe, model_key))
 
     def tasks(self, given: Sequence[Any]) -> list[Task]:
-        tasks = self.resolver.components("task", given)
+        tasks = self._resolvers["tasks"].components("task", given)
         return [task for task in tasks if not isinstance(task, Resources)]
 
-    def one_dataset(self, given: Any, kind: type[Data] | None, user: str) -> Dataset:
-        found = self._datasets(given, kind)
+    def one_dataset(
+        self, given: Any, kind: type[Data] | None, user: str, named_in: str = "data"
+    ) -> Dataset:
+        found = self._datasets(given, kind, named_in)
         if len(found) > 1:
             raise InputError(f"{user} takes one data set, and {given} is {len(found)}.")
         if not found or not issubclass(found[0].gives, kind or Data):
@@ -181,19 +199,25 @@ class Planner:
 
     def _input(self, wanted: Input, settings: Settings) -> Preparation | Training:
         if wanted.trainer is None:
-            return self.preparation(self.one_dataset(wanted.data, wanted.kind, "an input"))
-        (trainer,) = self.resolver.components("trainer", [wanted.trainer])
-        data = self.preparation(self.one_dataset(wanted.data, trainer.takes, trainer.name))
+            return self.preparation(
+                self.one_dataset(wanted.data, wanted.kind, "an input", "trainers")
+            )
+        (trainer,) = self._resolvers["trainers"].components("trainer", [wanted.trainer])
+        data = self.preparation(
+            self.one_dataset(wanted.data, trainer.takes, trainer.name, "trainers")
+        )
         # An input is a fixed resource: every seed of its user shares it.
         return self.training(trainer, data, Settings(0, settings.threads))
 
     def _pairings(self, group: Group) -> list[tuple[Trainer, Dataset | None, bool, list[Task]]]:
         """Match trainers with data and tasks, and refuse whatever would be left unused."""
-        trainers = self.resolver.components("trainer", group.trainers)
+        trainers = self._resolvers["trainers"].components("trainer", group.trainers)
         tasks = self.tasks(group.tasks)
         if not trainers:
             raise InputError("There is nothing to run: name a suite, or a trainer with -t.")
-        offered = {kind: self._data_of_kind(group, kind) for kind in {t.takes for t in trainers}}
+        offered = {
+            kind: self._data_of_kind(group.data, kind) for kind in {t.takes for t in trainers}
+        }
         check_size(sum(len(offered[trainer.takes]) for trainer in trainers))
         matches = []
         for trainer in trainers:
@@ -205,6 +229,9 @@ class Planner:
                 matches.append(
                     (trainer, dataset, [t for t in tasks if fits(t, trainer.makes, dataset)])
                 )
+        for given in group.data:
+            if not any(self._data_of_kind([given], kind) for kind in offered if kind):
+                raise InputError(f"No trainer here takes the kind of data that {given} is.")
         for task in tasks:
             if not any(task in fitting for _, _, fitting in matches):
                 raise InputError(
@@ -216,10 +243,10 @@ class Planner:
             (trainer, data, id(data) in held_out, fitting) for trainer, data, fitting in matches
         ]
 
-    def _data_of_kind(self, group: Group, kind: type[Data] | None) -> list[Dataset | None]:
+    def _data_of_kind(self, given: Sequence[Any], kind: type[Data] | None) -> list[Dataset | None]:
         if kind is None:
             return [None]
-        found = [dataset for given in group.data for dataset in self._datasets(given, kind)]
+        found = [dataset for each in given for dataset in self._datasets(each, kind, "data")]
         return [dataset for dataset in found if issubclass(dataset.gives, kind)]
 
 

@@ -71,7 +71,7 @@ class Resolver:
         return parse_spec(text)
 
     def _path(self, name: str | Path) -> Path:
-        return self.base / Path(name).expanduser()
+        return self.base / os.path.expanduser(name)  # noqa: PTH111, as Path raises for an unknown user
 
     def _given_object(self, role: str, given: Any) -> list[Any]:
         name = check_declaration(role, given if isinstance(given, type) else type(given))

@@ -31,7 +31,7 @@ from wordbench.engine.plan import (
 )
 from wordbench.engine.progress import Display
 from wordbench.engine.registry import Registry
-from wordbench.engine.resolve import Resolver, label
+from wordbench.engine.resolve import label
 from wordbench.engine.runner import Runner, prepare_all, title
 from wordbench.engine.store import Store
 from wordbench.engine.suites import Suite, as_list, read_suite
@@ -59,18 +59,22 @@ class Session:
         base = Suite() if suite is None else read_suite(suite, self.registry)
         with _data_arguments(data) as given:
             whole = base.overridden(data=given, **overrides)
-            cells = Planner(Resolver(self.registry, whole.base)).cells(whole)
+            cells = Planner(self.registry, whole.bases).cells(whole)
             store = Store.open(out, create=True)
             return Runner(store, self.display, self.registry.files, whole.timeout, debug).run(cells)
 
-    def train(self, trainer: Any, data: Any, seed: int, **settings: Any) -> tuple[Model, Outcome]:
+    def train(
+        self, trainer: Any, data: Any, seed: int, output: Path | None = None, **settings: Any
+    ) -> tuple[Model, Outcome]:
         """Train one model in this process, on all of the data."""
         with _data_arguments(data) as given, redirect_stdout(sys.stderr):
             suite = Suite().overridden(trainers=[trainer], data=given, seeds=[seed], **settings)
-            cells = Planner(Resolver(self.registry)).cells(suite)
+            cells = Planner(self.registry).cells(suite)
             if len(cells) > 1:
                 raise InputError(f"train makes one model, and this is {len(cells)}: use run.")
             step = cells[0].training
+            if output:
+                _protect_inputs(step, output)
             prepare_all(step.preparations(), self.display)
             steps.check(step)
             store = Store.open(None, create=True)
@@ -90,7 +94,7 @@ class Session:
         device: str,
     ) -> Results:
         """Score models in this process, one at a time. Nothing is stored."""
-        planner = Planner(Resolver(self.registry))
+        planner = Planner(self.registry)
         wanted = planner.tasks(as_list(tasks))
         if not wanted:
             raise InputError("There is nothing to score: name a task with -e.")
@@ -120,19 +124,27 @@ class Session:
                     outcome, items[step.key] = self._score(step, model, name, settings)
                     results.outcomes[step.key] = outcome
                     results.rows.extend(outcome.rows(labels | step.labels()))
+        for task in wanted:
+            if not any(row["task"] == task.name for row in results.rows):
+                raise InputError(
+                    f"{task.name} scores {task.scores.kind}, and no model here is that."
+                )
         return results
 
     def open_data(self, data: Any) -> Data:
-        planner = Planner(Resolver(self.registry))
-        step = planner.preparation(planner.one_dataset(data, None, "open_data"))
-        prepare_all([step], self.display)
+        planner = Planner(self.registry)
+        with _data_arguments(data) as given:
+            if len(given) != 1:
+                raise InputError("open_data takes one data set.")
+            step = planner.preparation(planner.one_dataset(given[0], None, "open_data"))
+            prepare_all([step], self.display)
         return steps.open_data(step)
 
     def encode(
         self, model: DocumentEncoder, data: str, threads: int | None
     ) -> Iterator[NDArray[np.float32]]:
         """Stream the rows of a data set's documents. Text is cut as the model's own was."""
-        planner = Planner(Resolver(self.registry))
+        planner = Planner(self.registry)
         dataset = planner.one_dataset(data, Corpus, "inference")
         unset = type(dataset).model_fields.keys() - dataset.model_fields_set
         options = {key: value for key, value in model.text_options.items() if key in unset}
@@ -172,6 +184,13 @@ def stored_results(location: Location | None) -> Results:
         return Results(rows)
     store = Store.open(location)
     return store.results(store.runs())
+
+
+def _protect_inputs(step: Training, output: Path) -> None:
+    for component in (step.trainer, *(each.dataset for each in step.preparations())):
+        for _, value in component:
+            if isinstance(value, Path) and output.resolve().is_relative_to(value.resolve()):
+                raise InputError(f"Saving to {output} would change the input {value}.")
 
 
 @contextmanager

@@ -88,21 +88,26 @@ class Store:
     def results(self, runs: Iterable[dict[str, Any]]) -> Results:
         """Return the latest result of each cell of `runs`.
 
-        When a variant is run with new code or data, its older cells drop out, so that a mean
-        never mixes the two.
+        When a variant or a task is run with new code or data, its older cells drop out, so
+        that a mean never mixes the two.
         """
         outcomes: dict[str, Outcome] = {}
-        variants: dict[str, tuple[str, dict[str, Row]]] = {}
+        variants: dict[str, Any] = {}
         for run in runs:
             for step in run["steps"]:
                 if outcome := outcomes.get(step["key"]) or self.outcome(step["key"]):
                     outcomes[step["key"]] = outcome
-                    variant = repr([step[name] for name in _VARIANT])
-                    if variant not in variants or variants[variant][0] != step["recipe"]:
-                        variants[variant] = step["recipe"], {}
-                    cell = repr((step["seed"], step["task"], step["task_params"]))
-                    variants[variant][1][cell] = step | {name: run[name] for name in _OF_RUN}
-        steps = [step for _, cells in variants.values() for step in cells.values()]
+                    tasks = _current(variants, [step[name] for name in _VARIANT], step["recipe"])
+                    seeds = _current(
+                        tasks, [step["task"], step["task_params"]], step["task_recipe"]
+                    )
+                    seeds[step["seed"]] = step | {name: run[name] for name in _OF_RUN}
+        steps = [
+            step
+            for _, tasks in variants.values()
+            for _, seeds in tasks.values()
+            for step in seeds.values()
+        ]
         rows = [row for step in steps for row in outcomes[step["key"]].rows(step)]
         return Results(rows, outcomes, self.items)
 
@@ -110,8 +115,15 @@ class Store:
         return self.folder / "failures" / f"{key}.json"
 
 
-_VARIANT = ("trainer", "params", "data", "threads", "device")
+_VARIANT = ("trainer", "params", "data", "held_out", "threads", "device")
 _OF_RUN = ("time", "commit")
+
+
+def _current(table: dict[str, Any], name: object, recipe: str) -> Any:
+    """Return the entries under a name, having dropped those of another recipe."""
+    if table.get(repr(name), [None])[0] != recipe:
+        table[repr(name)] = recipe, {}
+    return table[repr(name)][1]
 
 
 def write_step(folder: Path, outcome: Outcome, items: dict[str, Any]) -> None:

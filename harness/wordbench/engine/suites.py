@@ -19,6 +19,7 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
+LISTS = ("trainers", "data", "tasks")
 Several = Annotated[list[Any], BeforeValidator(as_list)]
 Seeds = PositiveInt | Annotated[list[NonNegativeInt], Field(min_length=1)]
 
@@ -43,8 +44,8 @@ class Suite(Group):
     plugins: Annotated[list[str], BeforeValidator(as_list)] = []
     timeout: Annotated[float, Field(gt=0)] | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    base: Path = Path()
-    """Where its relative paths start."""
+    bases: dict[str, Path] = {}
+    """Where the relative paths in trainers, data and tasks start, if not in the current folder."""
 
     def complete_groups(self) -> list[Group]:
         shared = {key: getattr(self, key) for key in Group.model_fields}
@@ -60,7 +61,8 @@ class Suite(Group):
         changes = {key: getattr(checked, key) for key in given}
         of_groups = {key: value for key, value in changes.items() if key in Group.model_fields}
         groups = [group.model_copy(update=of_groups) for group in self.groups]
-        return self.model_copy(update={**changes, "groups": groups})
+        bases = {key: base for key, base in self.bases.items() if key not in changes}
+        return self.model_copy(update={**changes, "groups": groups, "bases": bases})
 
 
 def read_suite(name: str | os.PathLike[str], registry: Registry) -> Suite:
@@ -73,7 +75,8 @@ def read_suite(name: str | os.PathLike[str], registry: Registry) -> Suite:
             fields = tomllib.loads(file.read())
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
-    suite: Suite = validated(Suite, {**fields, "base": path.parent}, str(path))
+    bases = dict.fromkeys(LISTS, path.parent)
+    suite: Suite = validated(Suite, {**fields, "bases": bases}, str(path))
     for plugin in suite.plugins:
-        registry.add_file(suite.base / plugin)
+        registry.add_file(path.parent / plugin)
     return suite

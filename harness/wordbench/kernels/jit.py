@@ -7,10 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 
 from wordbench.files import cache_folder, locked
 from wordbench.fingerprint import fingerprint
+
+Integer = int | np.integer[Any]
+"""Kernels cast indices to unsigned types, which spares numba the test for negative ones."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

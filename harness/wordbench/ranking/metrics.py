@@ -24,8 +24,7 @@ def tallies(system: Sequence[Ranks], gold: Sequence[Ranks]) -> dict[str, NDArray
         first.append(y[x.argmin()] == y.min())
         moments.append([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])
         by_us, by_them = np.sign(x[:, None] - x), np.sign(y[:, None] - y)
-        agreeing, ties = np.count_nonzero(by_us == by_them), 2 * x.size**2
-        ties -= np.count_nonzero(by_us) + np.count_nonzero(by_them)
+        agreeing, ties = (by_us == by_them).sum(), (by_us == 0).sum() + (by_them == 0).sum()
         # The matrices hold each pair twice, and each candidate against itself.
         verdicts.append([(count - len(x)) / 2 for count in (x.size**2, agreeing, ties / 2)])
     return {

@@ -1,6 +1,6 @@
 """The protocol of rankers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,7 +29,7 @@ class Ranker(Model):
         self,
         sentence: str,
         word: str,
-        candidates: Sequence[str] | None = None,
+        candidates: Iterable[str] = (),
         *,
         occurrence: int = 1,
         proposals: int = 10,
@@ -41,7 +41,7 @@ class Ranker(Model):
         """
         if isinstance(candidates, str):
             raise InputError("candidates should be a list of words or phrases.")
-        given = list(dict.fromkeys(each.strip() for each in candidates or () if each.strip()))
+        given = list(dict.fromkeys(each.strip() for each in candidates if each.strip()))
         if max(len(given), proposals) > MAX_CANDIDATES:
             raise InputError(f"At most {MAX_CANDIDATES} candidates can be ranked at once.")
         substitution = Substitution.find(sentence, word, given, occurrence)

@@ -18,6 +18,7 @@ BERT = "google-bert/bert-base-uncased"
 _CONTEXT = 40  # word pieces on each side of the target
 _LONGEST_CANDIDATE = 24
 _CONTINUATION = 8  # pieces after the candidate that a left-to-right model scores
+_PROPOSAL_MARGIN = 1.5  # in log-probability, below the best proposal
 _PIECES_PER_BATCH = 1536
 _LOOSE_MARKS = re.compile(r" (?=[,.;:!?)%]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=[($]) ")
 
@@ -35,8 +36,8 @@ class Passage(NamedTuple):
 
 class Transformer:
     def __init__(self, name: str, device: str) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         auto: Any = transformers
         try:
             self.tokenizer = auto.AutoTokenizer.from_pretrained(name)
@@ -184,6 +185,13 @@ def propose(item: Substitution, count: int, device: str) -> list[str]:
     left, own, right = model.parts(item, item.target)
     passage = model.passage(left, (model.tokenizer.mask_token_id,), right, left + own + right)
     ((_, chances),) = model.run([passage], hidden=False)
-    words = model.tokenizer.convert_ids_to_tokens(chances[0].topk(10 * count + 50).indices.tolist())
-    target = stem(item.target.lower())
-    return [word for word in words if word.isalpha() and stem(word) != target][:count]
+    likeliest = chances[0].topk(10 * count + 50)
+    words = model.tokenizer.convert_ids_to_tokens(likeliest.indices.tolist())
+    found = {
+        word: chance
+        for word, chance in zip(words, likeliest.values.tolist(), strict=True)
+        if word.isalpha() and stem(word) != stem(item.target.lower())
+    }
+    # Rankers favour common words, so a poor fit that is let in would often come first.
+    bar = max(found.values(), default=0) - _PROPOSAL_MARGIN
+    return [word for word, chance in found.items() if chance >= bar][:count]

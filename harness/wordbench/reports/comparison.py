@@ -98,7 +98,14 @@ def selected(rows: Sequence[Row], patterns: Sequence[str]) -> list[Row]:
 def tables(rows: Sequence[Row], patterns: Sequence[str] = ()) -> list[Table]:
     """Make a table for each data set and kind of model."""
     shown = selected(rows, patterns) if patterns else [row for row in rows if row["headline"]]
-    groups = grouped(shown, lambda row: (row["model"], row["data"], row["data_digest"]))
+    groups = grouped(
+        shown,
+        lambda row: (
+            row["model"],
+            row["data"] + " with documents held out" * row["held_out"],
+            row["data_digest"],
+        ),
+    )
     names = _distinct(
         [(f"{kind} on {data}" if data else kind, digest) for kind, data, digest in groups]
     )

@@ -43,7 +43,10 @@ class TopicModel(DocumentEncoder):
             best = np.hstack([best, np.broadcast_to(words, (self.topics, len(words)))])
             chances = np.hstack([chances, self.probabilities(words).T])
             order = np.argsort(-chances, axis=1, kind="stable")[:, :count]
-            best, chances = (np.take_along_axis(each, order, 1) for each in (best, chances))
+            best, chances = (
+                np.take_along_axis(best, order, 1),
+                np.take_along_axis(chances, order, 1),
+            )
         return [[self.words[word] for word in topic] for topic in best]
 
     def encode(self, bags: Bags, threads: int = 1) -> Matrix:

@@ -54,6 +54,12 @@ def read_vectors(path: Path) -> WordVectors:
         )
     if not words:
         raise InputError(f"{path} holds no vectors.")
+    if spaced := [word for word in words if b" " in word and _trailing_numbers(word)]:
+        example = spaced[0].decode(errors="replace")
+        _warn(
+            f"{path}: {len(spaced):,} rows have more than {vectors.shape[1]} numbers, "
+            f"and keep the first in the word, as in {example!r}."
+        )
     return _distinct(_decoded(words, path), vectors, path)
 
 
