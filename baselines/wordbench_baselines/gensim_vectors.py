@@ -4,13 +4,12 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 from wordbench import Context, Corpus, WordVectors, option
-from wordbench.vectors.options import CBOW_RATE, Word2VecTrainer
+from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer
+from wordbench.vectors.subwords import from_gensim
 from wordbench_baselines.plain_text import original_words, text_file, write_text
 
 
-class GensimWord2Vec(Word2VecTrainer):
-    skipgram: ClassVar[bool]
-
+class Gensim(Word2VecTrainer):
     def warm_up(self, data: Corpus, context: Context) -> None:
         import_module("gensim.models")
         write_text(data, context)
@@ -31,6 +30,10 @@ class GensimWord2Vec(Word2VecTrainer):
             "workers": context.threads,
             "seed": context.seed,
         }
+
+
+class GensimWord2Vec(Gensim):
+    skipgram: ClassVar[bool]
 
     def fit(self, data: Corpus, context: Context) -> WordVectors:
         from gensim.models import Word2Vec
@@ -56,6 +59,25 @@ class GensimCbow(GensimWord2Vec):
     skipgram = False
 
     rate: float = option(CBOW_RATE, "First learning rate; it falls in a line to nearly 0", gt=0)
+
+
+class GensimFastText(FastTextTrainer, Gensim):
+    """gensim's fastText skip-gram."""
+
+    name = "gensim-fasttext"
+
+    def fit(self, data: Corpus, context: Context) -> WordVectors:
+        from gensim.models import FastText
+
+        model = FastText(
+            sg=1,
+            min_n=self.min_n,
+            max_n=self.max_n,
+            bucket=self.buckets,
+            callbacks=[epoch_progress(context, self.epochs)],
+            **self.arguments(context),
+        )
+        return from_gensim(model.wv, original_words(model.wv.index_to_key))
 
 
 def epoch_progress(context: Context, epochs: int) -> Any:

@@ -16,11 +16,14 @@ def text_file(context: Context) -> Path:
     return context.scratch / "corpus.txt"
 
 
-def write_text(corpus: Corpus, context: Context) -> None:
+def write_text(corpus: Corpus, context: Context, documents: bool = False) -> None:
+    """Write a line for each line, or for each document."""
     escaped = [_NEEDS_ESCAPE.sub(lambda found: quote(found[0]), word) for word in corpus.words()]
     words = np.array(escaped, object)
     with text_file(context).open("w", encoding="utf-8") as file:
-        for line in corpus.lines():
+        for document in corpus.documents() if documents else ():
+            file.write(" ".join(words[document].tolist()) + "\n")
+        for line in () if documents else corpus.lines():
             for start in range(0, len(line), _LONGEST_LINE):
                 file.write(" ".join(words[line[start : start + _LONGEST_LINE]].tolist()) + "\n")
 

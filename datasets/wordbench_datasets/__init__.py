@@ -6,8 +6,18 @@ from wordbench.hooks import Register
 
 @hookimpl
 def register_datasets(register: Register) -> None:
-    from wordbench_datasets import analogies, bags, corpora, lexicons, pairs, planted, rankings
+    from wordbench_datasets import (
+        analogies,
+        bags,
+        corpora,
+        graphs,
+        labelled,
+        lexicons,
+        pairs,
+        planted,
+        rankings,
+    )
 
-    for module in (corpora, bags, planted, analogies, pairs, rankings, lexicons):
+    for module in (corpora, bags, planted, analogies, pairs, labelled, graphs, rankings, lexicons):
         for dataset in module.DATASETS:
             register(dataset)

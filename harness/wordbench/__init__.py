@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from wordbench.errors import InputError as InputError
     from wordbench.errors import InputWarning as InputWarning
     from wordbench.errors import TrainingError as TrainingError
+    from wordbench.graphs import Graph as Graph
+    from wordbench.graphs import NodeVectors as NodeVectors
     from wordbench.hooks import API_VERSION as API_VERSION
     from wordbench.hooks import hookimpl as hookimpl
     from wordbench.models import Model as Model
@@ -48,6 +50,7 @@ _HOMES = {
     "corpus.encoder": "DocumentEncoder",
     "downloads": "Download",
     "errors": "DivergenceError InputError InputWarning TrainingError",
+    "graphs": "Graph NodeVectors",
     "hooks": "API_VERSION hookimpl",
     "models": "Model",
     "ranking.model": "Ranker",

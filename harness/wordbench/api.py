@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wordbench.contracts import Data
 from wordbench.engine.session import Location, Session, stored_results
 from wordbench.engine.suites import as_list
 from wordbench.models import Model
@@ -69,9 +70,14 @@ def load(path: Location, *, plugins: Iterable[Location] = ()) -> Any:
     return Session(plugins).load(path)
 
 
-def open_data(data: Any, *, plugins: Iterable[Location] = ()) -> Any:
-    """Return a data set as trainers and tasks receive it, fetching and preparing it if need be."""
-    return Session(plugins, quiet=True).open_data(data)
+def open_data(
+    data: Any, kind: type[Data] | None = None, *, plugins: Iterable[Location] = ()
+) -> Any:
+    """Return a data set as trainers and tasks receive it, fetching and preparing it if need be.
+
+    `kind`, such as `wordbench.Graph`, says what a path holds. By default that is text.
+    """
+    return Session(plugins, quiet=True).open_data(data, kind)
 
 
 def report(

@@ -1,11 +1,16 @@
-"""Choose between the processor and a GPU."""
+"""What there is to compute on: cores, and perhaps a GPU."""
 
 import functools
+import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 from wordbench.errors import InputError
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @functools.cache

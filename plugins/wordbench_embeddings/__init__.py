@@ -6,7 +6,10 @@ from wordbench.hooks import Register
 
 @hookimpl
 def register_trainers(register: Register) -> None:
+    from wordbench_embeddings.doc2vec import Doc2Vec
+    from wordbench_embeddings.fasttext import FastText
+    from wordbench_embeddings.node2vec import Node2Vec
     from wordbench_embeddings.word2vec import Cbow, Skipgram
 
-    register(Skipgram)
-    register(Cbow)
+    for trainer in (Skipgram, Cbow, FastText, Node2Vec, Doc2Vec):
+        register(trainer)

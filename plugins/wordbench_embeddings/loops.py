@@ -21,6 +21,8 @@ class Workspace(NamedTuple):
     rows: Rows
     """Each position's row of the window's ring."""
     hidden: Floats
+    documents: Floats
+    """The shared vectors of documents, if there are any. They join the mean of the context."""
 
 
 @inline
@@ -32,7 +34,7 @@ def _place_rows(workspace: Workspace, count: int) -> None:
 
 @kernel
 def skipgram_block(workspace: Workspace, count: int, rate: float, fall: float) -> None:
-    block, learner, window, rows, _ = workspace
+    block, learner, window, rows, _, _ = workspace
     _place_rows(workspace, count)
     start = 0
     for position in range(-window.reach, count + window.reach + 1):
@@ -53,30 +55,38 @@ def skipgram_block(workspace: Workspace, count: int, rate: float, fall: float) -
 
 @kernel
 def cbow_block(workspace: Workspace, count: int, rate: float, fall: float) -> None:
-    block, learner, window, rows, hidden = workspace
+    """With a window that has no reach, the document alone predicts."""
+    block, learner, window, rows, hidden, documents = workspace
     _place_rows(workspace, count)
     width, start = hidden.shape[1], 0
     for position in range(-window.reach, count + window.reach + 1):
-        slide(window, block.words, count, position)
+        if window.reach:
+            slide(window, block.words, count, position)
         if not 0 <= position < count:
             continue
         first, last, centre = block.firsts[position], block.lasts[position], rows[position]
         rows[position] = rows[last]
-        context = rows[first:last]
-        if len(context):
+        context, document = (
+            rows[first : last if window.reach else first],
+            block.documents[position] * width,
+        )
+        if len(context) or len(documents):
+            share = 1 / (len(context) + min(len(documents), 1))
             for at in range(0, width, LANES):
-                total = simd.zeros(1)
+                total = simd.load(documents, document, at) if len(documents) else simd.zeros(1)
                 for row in context:
                     total += simd.load(window.ring, row, at)
-                simd.store(hidden, (0, width), at, total * (1 / len(context)))
+                simd.store(hidden, (0, width), at, total * share)
             measure = position % MEASURE_EVERY == 0
             for at in range(start, block.tile_ends[position]):
                 tile.step(hidden, rows[count : count + 1], block.tiles, at, learner, rate, measure)
             if measure:
                 learner.loss[1] += 1
-            # As in word2vec, each context word takes the mean's whole step.
+            # As in word2vec, each part of the mean takes its whole step.
             for at in range(0, width, LANES):
                 change = simd.load(hidden, 0, at) - simd.load(hidden, width, at)
-                for row in context:
+                if len(documents):
+                    simd.add_to(documents, document, at, change)
+                for row in context[: 0 if learner.frozen else len(context)]:
                     simd.add_to(window.ring, row, at, change)
         rows[position], start, rate = centre, block.tile_ends[position], rate - fall

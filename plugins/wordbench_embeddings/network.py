@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench import Context, DivergenceError
-from wordbench.corpus.corpus import Ids
+from wordbench.corpus.corpus import DOCUMENT_END, Ids
 from wordbench.kernels import run_threads, simd
 from wordbench_embeddings import loops, sampling
 from wordbench_embeddings.huffman import huffman_tree
@@ -18,7 +18,7 @@ from wordbench_embeddings.noise import Noise
 from wordbench_embeddings.outputs import Outputs
 from wordbench_embeddings.sampling import Block, Objective
 from wordbench_embeddings.tile import FIELDS, SLOTS, TILES_AHEAD, Floats, Learner
-from wordbench_embeddings.window import open_window
+from wordbench_embeddings.window import NO_PARTS, Parts, open_window
 
 if TYPE_CHECKING:
     from wordbench_embeddings.word2vec import Amplified
@@ -35,18 +35,23 @@ _LARGEST_WEIGHT = 1e3  # sound training stays far below
 
 
 class Network:
-    def __init__(self, options: "Amplified", counts: NDArray[np.int64], context: Context) -> None:
-        self.options, self.context = options, context
+    def __init__(
+        self,
+        options: "Amplified",
+        counts: NDArray[np.int64],
+        context: Context,
+        parts: Parts = NO_PARTS,
+        documents: int = 0,
+    ) -> None:
+        self.options, self.context, self._parts = options, context, parts
         self._random = np.random.default_rng(context.seed)
         self._keep = sampling.keep_chances(counts, options.sample)
         self._noise = Noise(counts, options.noise_power, context.threads)
+        self._frozen = False
 
         width = simd.padded(options.dim)
-        self._inputs = simd.aligned_zeros((len(counts), width))
-        self._random.random(out=self._inputs, dtype=np.float32)
-        self._inputs -= 0.5
-        self._inputs *= 2 / options.dim
-        self._inputs[:, options.dim :] = 0
+        self._inputs = self._random_rows(max(len(counts), parts.rows.max(initial=-1) + 1))
+        self._documents = self._random_rows(documents)
         word_rows = len(counts) if options.negative else 0
         self._outputs = Outputs(word_rows, len(counts) * options.hs, width, context.threads)
         self._objective = Objective(
@@ -60,7 +65,7 @@ class Network:
 
         tiles = sampling.most_tiles(self._objective, options.window)
         self._block = min(_BLOCK, max(_TILES_PER_BLOCK // tiles, 32 * options.window))
-        self._workspaces = [self._workspace(tiles) for _ in range(context.threads)]
+        self._most_tiles = tiles
 
     @property
     def vectors(self) -> Floats:
@@ -71,11 +76,30 @@ class Network:
         rows = self._outputs.matrix[: self._outputs.words, : self.options.dim]
         return rows if len(rows) else None
 
+    @property
+    def document_vectors(self) -> Floats:
+        return self._documents[:, : self.options.dim]
+
+    @property
+    def all_outputs(self) -> Floats:
+        """The output rows of words and of the tree's nodes."""
+        return self._outputs.matrix[: self._outputs.shared_rows, : self.options.dim]
+
+    def freeze(self, inputs: Floats, outputs: Floats) -> None:
+        """Take trained weights, so that only the documents' vectors learn, from zero."""
+        self.vectors[:], self.all_outputs[:], self._documents[:] = inputs, outputs, 0
+        self._frozen = True
+
     def train(self, read: Reader, length: int) -> None:
         """Run every epoch, over blocks in a new order each time."""
         short = max(length // (_FEWEST_BLOCKS * self.context.threads), _BLOCK // 4)
         size = math.ceil(length / math.ceil(length / min(self._block, short)))
         blocks = math.ceil(length / size)
+        self._workspaces = [self._workspace() for _ in range(self.context.threads)]
+        self._first_documents = np.zeros(blocks + 1, np.int64)
+        for number in range(blocks if len(self._documents) else 0):
+            ends = np.count_nonzero(read(number * size, size) == DOCUMENT_END)
+            self._first_documents[number + 1] = self._first_documents[number] + ends
         work = functools.partial(self._train_block, read, size, blocks * self.options.epochs)
         for epoch in range(self.options.epochs):
             starts = self._random.permutation(range(0, length, size)).tolist()
@@ -89,8 +113,10 @@ class Network:
     ) -> None:
         number, start, seeds = job
         options, workspace = self.options, self._workspaces[thread]
-        ids = read(start, size)
-        count = sampling.draw_windows(ids, self._keep, options.window, seeds[0], workspace.block)
+        ids, document = read(start, size), self._first_documents[start // size]
+        count = sampling.draw_windows(
+            ids, self._keep, options.window, document, seeds[0], workspace.block
+        )
         objective = self._objective._replace(copies=self._outputs.copies_start(thread))
         sampling.draw_tiles(
             objective, self._noise.share_for(thread), count, seeds[1], workspace.block
@@ -104,8 +130,13 @@ class Network:
         self.context.progress(number + 1, total)
 
     def _end_epoch(self, epoch: int) -> None:
-        for weights in (self._inputs, self._outputs.matrix):
-            if not -_LARGEST_WEIGHT < weights.min() <= weights.max() < _LARGEST_WEIGHT:
+        for weights in (self._inputs, self._outputs.matrix, self._documents):
+            if (
+                not -_LARGEST_WEIGHT
+                < weights.min(initial=0)
+                <= weights.max(initial=0)
+                < _LARGEST_WEIGHT
+            ):
                 raise DivergenceError(
                     f"Training diverged in epoch {epoch}. Lower rate (now {self.options.rate:g}) "
                     f"or amplify (now {self.options.amplify:g})."
@@ -117,17 +148,38 @@ class Network:
         for each in losses:
             each[:] = 0
 
-    def _workspace(self, tiles_per_word: int) -> loops.Workspace:
-        words, firsts, lasts, tile_ends, rows = np.zeros((5, self._block + 1), np.int64)
-        tiles = np.zeros((self._block * tiles_per_word + TILES_AHEAD, FIELDS), np.int32)
+    def _random_rows(self, count: int) -> Floats:
+        rows = simd.aligned_zeros((count, simd.padded(self.options.dim)))
+        self._random.random(out=rows, dtype=np.float32)
+        rows -= 0.5
+        rows *= 2 / self.options.dim
+        rows[:, self.options.dim :] = 0
+        return rows
+
+    def _workspace(self) -> loops.Workspace:
+        words, firsts, lasts, documents, tile_ends, rows = np.zeros((6, self._block + 1), np.int64)
+        tiles = np.zeros((self._block * self._most_tiles + TILES_AHEAD, FIELDS), np.int32)
         scores = simd.aligned_zeros(((2 * self.options.window + 2) * SLOTS,))
         loss = simd.aligned_zeros((2,), np.float64)
         return loops.Workspace(
-            Block(words, firsts, lasts, tile_ends, tiles, np.zeros(_NEGATIVES_AT_ONCE, np.int32)),
-            Learner(self._outputs.matrix, float(self.options.amplify), scores, loss),
-            open_window(self._inputs, self.options.window),
+            Block(
+                words,
+                firsts,
+                lasts,
+                documents,
+                tile_ends,
+                tiles,
+                np.zeros(_NEGATIVES_AT_ONCE, np.int32),
+            ),
+            Learner(self._outputs.matrix, self._frozen, float(self.options.amplify), scores, loss),
+            open_window(
+                self._inputs,
+                self._parts,
+                self.options.window * getattr(self.options, "context", True),
+            ),
             rows,
             simd.aligned_zeros((2, self._inputs.shape[1])),
+            self._documents,
         )
 
 

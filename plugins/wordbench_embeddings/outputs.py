@@ -22,12 +22,12 @@ class Outputs:
         self.busy = min(_MOST_BUSY, max(words, nodes) // 16) if threads > 1 else 0
         starts = [0, words] if words and nodes else [0]
         self._originals = np.concatenate([np.arange(self.busy) + start for start in starts])
-        self._first_copy, self._stride = words + nodes, len(self._originals) + _GAP
-        self.matrix = simd.aligned_zeros((self._first_copy + threads * self._stride, width))
+        self.shared_rows, self._stride = words + nodes, len(self._originals) + _GAP
+        self.matrix = simd.aligned_zeros((self.shared_rows + threads * self._stride, width))
 
     def copies_start(self, thread: int) -> int:
         """Return where a thread's copies are: first the words', then the nodes'."""
-        return self._first_copy + thread * self._stride + _GAP
+        return self.shared_rows + thread * self._stride + _GAP
 
     def check_out(self, thread: int) -> Floats:
         """Refresh a thread's copies, and return them as they are now."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.corpus.corpus import LINE_END, Ids
+from wordbench.corpus.corpus import DOCUMENT_END, LINE_END, Ids
 from wordbench.kernels import inline, kernel, random
 from wordbench_embeddings.huffman import Tree
 from wordbench_embeddings.tile import AMPLIFIED, ONLY_ROW, POSITIVE, TARGETS, USED, Tiles
@@ -30,12 +30,13 @@ class Objective(NamedTuple):
 
 
 class Block(NamedTuple):
-    """One thread's stretch of the corpus. The first four arrays are indexed by position."""
+    """One thread's stretch of the corpus. The first five arrays are indexed by position."""
 
     words: Integers
     firsts: Integers
     lasts: Integers
     """A window runs from its first position to its last, centre included."""
+    documents: Integers
     tile_ends: Integers
     tiles: Tiles
     negatives: NDArray[np.int32]
@@ -56,7 +57,7 @@ def most_tiles(objective: Objective, window: int) -> int:
 
 @kernel
 def draw_windows(
-    ids: Ids, keep: NDArray[np.float32], window: int, state: np.uint64, block: Block
+    ids: Ids, keep: NDArray[np.float32], window: int, document: int, state: np.uint64, block: Block
 ) -> int:
     """Thin `ids` into the block, and draw each word's window within its line. Returns how many."""
     count = line_start = 0
@@ -64,13 +65,14 @@ def draw_windows(
         if i < len(ids) and ids[i] < LINE_END:
             state, bits = random.advance(state)
             reach, at = 1 + random.below(bits, window), np.uint64(count)
-            block.words[at] = ids[i]
+            block.words[at], block.documents[at] = ids[i], document
             block.firsts[at], block.lasts[at] = max(count - reach, line_start), count + reach
             count += random.unit(bits) < keep[min(np.uint64(ids[i]), np.uint64(len(keep) - 1))]
         else:
             for position in range(max(count - window, line_start), count):
                 block.lasts[position] = min(block.lasts[position], count - 1)
             line_start = count
+            document += i < len(ids) and ids[i] == DOCUMENT_END
     return count
 
 

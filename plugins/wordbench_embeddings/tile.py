@@ -32,6 +32,8 @@ class Learner(NamedTuple):
     """The shared output rows, and one thread's memory."""
 
     outputs: Floats
+    frozen: bool
+    """Whether the output rows stay as they are."""
     amplify: float
     scores: Floats
     loss: NDArray[np.float64]
@@ -52,7 +54,7 @@ def step(
         learner.loss[0] += _loss(scores, len(rows), positive, used, amplify)
     _to_steps(scores, len(rows), positive, used, rate, amplify)
     upcoming = _targets(tiles[np.uint64(at + TILES_AHEAD)], outputs.shape[1])
-    _update(inputs, rows, outputs, targets, scores, upcoming)
+    _update(inputs, rows, outputs, targets, scores, upcoming, learner.frozen)
 
 
 @inline
@@ -110,7 +112,13 @@ def _to_steps(
 
 @inline
 def _update(
-    inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, steps: Floats, upcoming: Targets
+    inputs: Floats,
+    rows: Rows,
+    outputs: Floats,
+    targets: Targets,
+    steps: Floats,
+    upcoming: Targets,
+    frozen: bool,
 ) -> None:
     """Move the rows along the targets and the targets along the rows, in one pass."""
     for at in range(0, outputs.shape[1], LANES):
@@ -122,4 +130,5 @@ def _update(
             sizes = simd.spread(steps, i * SLOTS, targets)
             changes += sizes * row
             simd.store(inputs, rows[i], at, simd.fold(row, sizes * columns))
-        simd.add_to(outputs, targets, at, changes)
+        if not frozen:
+            simd.add_to(outputs, targets, at, changes)

@@ -1,14 +1,14 @@
 """The trainers `skipgram` and `cbow`."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
 from wordbench import Context, Corpus, WordVectors, option
-from wordbench.vectors.options import CBOW_RATE, Word2VecTrainer
+from wordbench.vectors.options import CBOW_RATE, Predicting, Word2VecTrainer
 
 
-class Amplified(Word2VecTrainer):
+class Amplified(Predicting):
     """Trains on the shared core."""
 
     averages_context: ClassVar[bool] = False
@@ -21,11 +21,13 @@ class Amplified(Word2VecTrainer):
             raise ValueError("amplify weighs the negatives, and negative is 0.")
         return self
 
-    def warm_up(self, data: Corpus, context: Context) -> None:
+    def warm_up(self, data: Any, context: Context) -> None:
         from wordbench_embeddings.network import warm_up
 
         warm_up(self)
 
+
+class Word2Vec(Word2VecTrainer, Amplified):
     def fit(self, data: Corpus, context: Context) -> WordVectors:
         from wordbench_embeddings.network import Network
 
@@ -35,7 +37,7 @@ class Amplified(Word2VecTrainer):
         return WordVectors(vocabulary.words, network.vectors, output_vectors=network.output_vectors)
 
 
-class Skipgram(Amplified):
+class Skipgram(Word2Vec):
     """Skip-gram with amplified negative sampling: each context word predicts the centre."""
 
     name = "skipgram"
@@ -43,7 +45,7 @@ class Skipgram(Amplified):
     shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
 
 
-class Cbow(Amplified):
+class Cbow(Word2Vec):
     """Continuous bag of words: the mean of the context predicts the centre."""
 
     name = "cbow"

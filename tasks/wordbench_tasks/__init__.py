@@ -12,7 +12,9 @@ def register_tasks(register: Register) -> None:
     from wordbench_tasks.analogy import Analogy
     from wordbench_tasks.classification import TopicClassification
     from wordbench_tasks.coherence import Coherence
+    from wordbench_tasks.nodes import NodeClassification
     from wordbench_tasks.perplexity import Perplexity
+    from wordbench_tasks.probes import Categorization, Sentiment, Subject
     from wordbench_tasks.semeval import SemEval12
     from wordbench_tasks.similarity import RareWord, Similarity
 
@@ -20,6 +22,10 @@ def register_tasks(register: Register) -> None:
         Analogy,
         Similarity,
         RareWord,
+        Categorization,
+        Sentiment,
+        Subject,
+        NodeClassification,
         Perplexity,
         Coherence,
         TopicClassification,

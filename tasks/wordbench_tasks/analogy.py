@@ -21,7 +21,7 @@ class Analogy(Task):
         Metric("coverage", None, "share"),
         *(
             Metric(name, unit="share", headline=False)
-            for name in ("accuracy_all", "top10_all", "accuracy_mul", "top10_mul")
+            for name in ("accuracy_all", "top10_all", "accuracy_known", "accuracy_mul", "top10_mul")
         ),
     )
 
@@ -32,6 +32,8 @@ class Analogy(Task):
         from wordbench_tasks.analogy_search import TOP, count_rivals
 
         rivals, covered = count_rivals(model, data, self.candidates, context.threads)
+        listed = np.array([bool(rows) for rows in model.find(data.words, self.candidates)])
+        known = covered & listed[data.prompts].all(axis=1)
         right = {
             "accuracy": rivals[:, 0] == 0,
             "top10": rivals[:, 0] < TOP,
@@ -51,6 +53,8 @@ class Analogy(Task):
                 values |= {
                     f"{key}_all": (values[key] or 0) * coverage for key in ("accuracy", "top10")
                 }
+            if (asked & known).any():
+                values["accuracy_known"] = right["accuracy"][asked & known].mean()
             return values | {"coverage": coverage}
 
         names = data.section_names

@@ -14,24 +14,31 @@ class Similarity(Task):
     name = "similarity"
     scores = WordVectors
     takes = WordPairs
-    metrics = (Metric("spearman"), Metric("coverage", None, "share"))
+    metrics = (
+        Metric("spearman"),
+        Metric("coverage", None, "share"),
+        Metric("spearman_known", headline=False),
+    )
 
     data: str = option("wordsim353", "rw, wordsim353, simlex999, men, simverb3500 or a file")
 
     def evaluate(self, model: WordVectors, data: WordPairs, context: Context) -> Scores:
-        vectors, known = model.lookup(data.firsts + data.seconds)
+        found = model.find(data.firsts + data.seconds)
+        vectors, known = model.lookup(data.firsts + data.seconds, found)
         firsts, seconds = np.split(unit_rows(vectors), 2)
         covered = known.reshape(2, -1).all(axis=0)
         cosines = np.einsum("ij,ij->i", firsts, seconds)
         ratings = np.array(data.ratings)
         spearman = rank_correlation(cosines[covered], ratings[covered])
+        listed = np.array([bool(rows) for rows in found]).reshape(2, -1).all(axis=0)
+        of_known = rank_correlation(cosines[listed], ratings[listed])
         reason = "the cosines or the ratings are all equal"
         if covered.sum() < 2:
             reason = f"the model knows both words of {covered.sum()} of the {len(ratings)} pairs"
         return Scores(
-            {"spearman": spearman, "coverage": covered.mean()},
+            {"spearman": spearman, "coverage": covered.mean(), "spearman_known": of_known},
             items={"spearman": np.column_stack([np.where(covered, cosines, np.nan), ratings])},
-            reason=reason if spearman is None else "",
+            reason=reason if spearman is None else "too few pairs are in the vocabulary",
         )
 
 

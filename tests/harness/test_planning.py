@@ -117,7 +117,7 @@ def test_every_built_in_suite_plans():
     registry = Registry()
     assert not registry.problems
     for name in registry.entries["suite"]:
-        suite = read_suite(name, registry)
+        suite = read_suite(name, registry).overridden(data=["ptb"] if name == "genre" else None)
         assert Planner(registry, suite.bases).cells(suite)
 
 

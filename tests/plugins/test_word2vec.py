@@ -46,7 +46,7 @@ def test_a_tile_takes_the_gradient_step(dim, height, positive, used, amplified):
     expected_inputs[rows] += steps @ outputs[targets]
     np.add.at(expected_outputs, targets, steps.T @ inputs[rows])
 
-    learner = tile.Learner(outputs, 3.0, simd.aligned_zeros((14 * tile.SLOTS,)), np.zeros(2))
+    learner = tile.Learner(outputs, False, 3.0, simd.aligned_zeros((14 * tile.SLOTS,)), np.zeros(2))
     one_step(inputs, rows * inputs.shape[1], tiles, learner, 0.1)
     np.testing.assert_allclose(inputs, expected_inputs, atol=2e-5)
     np.testing.assert_allclose(outputs, expected_outputs, atol=2e-5)
@@ -134,13 +134,15 @@ def test_windows_stay_in_their_lines_and_words_are_thinned():
     random = np.random.default_rng(0)
     ids = random.choice(np.array([0, 1, 2, LINE_END], np.uint32), 200_000, p=[0.6, 0.2, 0.1, 0.1])
     counts = np.array([6, 2]) * 2**33
-    block = sampling.Block(*np.zeros((4, len(ids) + 1), np.int64), *np.zeros((2, 1, 1), np.int32))
-    count = sampling.draw_windows(ids, sampling.keep_chances(counts, 0.01), 3, np.uint64(1), block)
+    block = sampling.Block(*np.zeros((5, len(ids) + 1), np.int64), *np.zeros((2, 1, 1), np.int32))
+    count = sampling.draw_windows(
+        ids, sampling.keep_chances(counts, 0.01), 3, 0, np.uint64(1), block
+    )
     ratios = 0.01 / np.array([0.75, 0.25])
     kept = np.bincount(block.words[:count]) / [(ids == 0).sum(), (ids == 1).sum()]
     np.testing.assert_allclose(kept, np.sqrt(ratios) + ratios, atol=0.006)
 
-    count = sampling.draw_windows(ids, sampling.keep_chances(counts, 0), 3, np.uint64(1), block)
+    count = sampling.draw_windows(ids, sampling.keep_chances(counts, 0), 3, 0, np.uint64(1), block)
     lines = np.cumsum(ids == LINE_END)[ids < 2]
     assert (block.words[:count] == ids[ids < 2]).all()
     assert (lines[block.firsts[:count]] == lines).all()

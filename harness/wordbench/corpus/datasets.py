@@ -63,6 +63,8 @@ class TextDataset(CorpusDataset):
         "words: letters and digits of any script; ascii: runs of a-z; spaces: already tokenised",
     )
     case: Literal["lower", "keep"] = option("lower", "Whether to lower the case")
+    phrases: bool = option(False, "Join pairs of words that keep together, as in alan_turing")
+    phrase_threshold: float = option(100, "How much likelier than chance such a pair must be", gt=0)
     max_vocabulary: int = option(
         20_000_000, "A text with more distinct words is refused", ge=1, le=1 << 30
     )
@@ -73,7 +75,13 @@ class TextDataset(CorpusDataset):
         return (("train", str(file), reader.read(file)) for file in self.files())
 
     def prepare(self, folder: Path) -> None:
-        self.write(folder, self.texts())
+        if not self.phrases:
+            return self.write(folder, self.texts())
+        from wordbench.corpus.phrases import join_phrases
+
+        with TemporaryDirectory(dir=folder) as single_words:
+            self.write(Path(single_words), self.texts())
+            return join_phrases(Corpus.open(Path(single_words)), self.phrase_threshold, folder)
 
     def write(self, folder: Path, texts: Iterable[tuple[str, str, Text]]) -> None:
         from wordbench.corpus.tokenizer import Tokenizer, TokenTooLong
@@ -92,7 +100,12 @@ class TextDataset(CorpusDataset):
             except TokenTooLong as error:
                 raise InputError(f"{source}: {error}.") from None
         words, word_of = tokenizer.normalised(self.case == "lower")
-        writer.finish(words, word_of, {"tokens": self.tokens, "case": self.case})
+        writer.finish(
+            words,
+            word_of,
+            {"tokens": self.tokens, "case": self.case}
+            | ({"phrases": "joined"} if self.phrases else {}),
+        )
 
 
 class TextFiles(UserFiles, TextDataset):

@@ -1,5 +1,6 @@
 """The protocol of models that turn documents into vectors."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,12 +36,18 @@ class DocumentEncoder(Model):
 
     def encode_corpus(self, corpus: Corpus, threads: int = 1) -> Iterator[NDArray[np.float32]]:
         """Stream the rows of a corpus's documents, in blocks."""
-        return (self.encode(bags, threads) for bags in corpus_bags(corpus, self.index, 1 << 16))
+        if not self._has_phrases or "phrases" in (corpus.tokenised or {}):
+            return (self.encode(bags, threads) for bags in corpus_bags(corpus, self.index, 1 << 16))
+        words = corpus.words()
+        documents = (self._with_phrases([words[i] for i in each]) for each in corpus.documents())
+        batches = iter(lambda: list(itertools.islice(documents, 256)), [])
+        return (self.infer(batch, threads) for batch in batches)
 
     @property
     def text_options(self) -> dict[str, str]:
         """The data options with which to read new text."""
         options = self.tokenised or {"tokens": "words", "case": "lower"}
+        options = {key: options[key] for key in ("tokens", "case")}
         return options | {"tokens": "spaces"} if options["tokens"] == "given" else options
 
     def infer(
@@ -72,4 +79,20 @@ class DocumentEncoder(Model):
             dataset.write(Path(folder), [("train", "the text", texts)])
             corpus = Corpus.open(Path(folder))
             words = corpus.words()
-            return [[words[i] for i in document] for document in corpus.documents()]
+            return [self._with_phrases([words[i] for i in each]) for each in corpus.documents()]
+
+    @property
+    def _has_phrases(self) -> bool:
+        return "phrases" in (self.tokenised or {})
+
+    def _with_phrases(self, tokens: list[str]) -> list[str]:
+        """Join the pairs that the model knows as one word."""
+        if not self._has_phrases:
+            return tokens
+        joined: list[str] = []
+        for token in tokens:
+            if joined and (phrase := f"{joined[-1]}_{token}") in self.index:
+                joined[-1] = phrase
+            else:
+                joined.append(token)
+        return joined

@@ -1,14 +1,13 @@
 """Expand a suite into steps. A step is a plain value, keyed by all that can change its result."""
 
 import functools
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
-from wordbench.devices import resolve_device
+from wordbench.devices import available_cores, resolve_device
 from wordbench.engine.digests import code_of, data_digest, digest, options_digest
 from wordbench.engine.registry import Registry
 from wordbench.engine.resolve import Resolver, check_size, label, params
@@ -109,10 +108,6 @@ def data_labels(data: Preparation | None) -> Row:
     if data is None:
         return {"data": "", "data_digest": "", "held_out": False}
     return {"data": data.label, "data_digest": data.identity, "held_out": data.held_out}
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def fits(task: Task, model: type[Model], data: Dataset | None) -> bool:

@@ -43,11 +43,11 @@ class Resolver:
             return self._given_object("dataset", given)
         text = os.fspath(given)
         catalogue = self.registry.entries["dataset"]
-        if isinstance(given, str) and text in catalogue:
-            return self._build(catalogue[text], Spec(text))
-        spec = self._split_path(text)
-        if isinstance(given, str) and spec.name in catalogue:
-            return self._build(catalogue[spec.name], spec)
+        spec = Spec(text) if text in catalogue else self._split_path(text)
+        named = catalogue.get(spec.name) if isinstance(given, str) else None
+        # A reader's name without a path, such as `text`, means the file of that name.
+        if named and (not issubclass(named, UserFiles) or "path" in spec.choices):
+            return self._build(named, spec)
         path = self._path(spec.name)
         if not spec.name or not os.access(path, os.F_OK):
             hint = suggest(spec.name, catalogue)

@@ -18,14 +18,13 @@ from wordbench.contracts import Data, Dataset
 from wordbench.corpus.corpus import Corpus
 from wordbench.corpus.datasets import TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
-from wordbench.devices import resolve_device
+from wordbench.devices import available_cores, resolve_device
 from wordbench.engine import steps
 from wordbench.engine.plan import (
     Evaluation,
     Planner,
     Settings,
     Training,
-    available_cores,
     data_labels,
     fits,
 )
@@ -131,12 +130,12 @@ class Session:
                 )
         return results
 
-    def open_data(self, data: Any) -> Data:
+    def open_data(self, data: Any, kind: type[Data] | None) -> Data:
         planner = Planner(self.registry)
         with _data_arguments(data) as given:
             if len(given) != 1:
                 raise InputError("open_data takes one data set.")
-            step = planner.preparation(planner.one_dataset(given[0], None, "open_data"))
+            step = planner.preparation(planner.one_dataset(given[0], kind, "open_data"))
             prepare_all([step], self.display)
         return steps.open_data(step)
 

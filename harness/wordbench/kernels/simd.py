@@ -287,6 +287,14 @@ def select(typing: Any, bits: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def sqrt(typing: Any, vector: Any) -> Any:
+    def write(code: _Code) -> Any:
+        return [code.call(f"llvm.sqrt.v{LANES}f32", _FLOATS, each) for each in code.registers(0)]
+
+    return _define(vector, (vector,), write)
+
+
+@intrinsic
 def exp2(typing: Any, power: Any) -> Any:
     """Return 2 ** power within 6e-5 of its size, for powers between -126 and 127."""
 

@@ -106,6 +106,10 @@ def tables(rows: Sequence[Row], patterns: Sequence[str] = ()) -> list[Table]:
             row["data_digest"],
         ),
     )
+    for alone in [key for key in groups if not key[1]]:  # a model from outside joins each table
+        if hosts := [key for key in groups if key[0] == alone[0] and key[1]]:
+            outsiders = groups.pop(alone)
+            groups |= {key: groups[key] + outsiders for key in hosts}
     names = _distinct(
         [(f"{kind} on {data}" if data else kind, digest) for kind, data, digest in groups]
     )

@@ -1,16 +1,20 @@
 """The protocol of word vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.errors import InputError
 from wordbench.models import Model
+
+if TYPE_CHECKING:
+    from wordbench.vectors.queries import Answer, Searcher
 
 Matrix = NDArray[np.float32]
 
@@ -72,7 +76,37 @@ class WordVectors(Model):
         known = rows >= 0
         vectors = np.zeros((len(words), self.dim), np.float32)
         vectors[known] = self.vectors[rows[known]]
+        missing = np.flatnonzero(~known).tolist()
+        if len(missing) and (built := self.compose([words[i] for i in missing])) is not None:
+            vectors[missing], known[missing] = built, built.any(axis=1)
         return vectors, known
+
+    def query(self, expression: str, top: int = 10, device: str = "cpu") -> list[tuple[str, float]]:
+        """Return the words and cosines nearest a word or a sum like `king - man + woman`."""
+        (answer,) = self.queries([expression], top, device)
+        if answer.unknown:
+            raise InputError(answer.unknown)
+        return answer.neighbours
+
+    def queries(
+        self,
+        expressions: Iterable[str],
+        top: int = 10,
+        device: str = "cpu",
+        threads: int | None = None,
+    ) -> Iterator["Answer"]:
+        """Stream the answers to any number of queries, which are searched in batches."""
+        return self._searcher.answers(expressions, top, device, threads)
+
+    @cached_property
+    def _searcher(self) -> "Searcher":
+        from wordbench.vectors.queries import Searcher
+
+        return Searcher(self)
+
+    def compose(self, words: Sequence[str]) -> Matrix | None:
+        """Build vectors for words outside the vocabulary, if the model can."""
+        return None
 
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Write `word2vec-binary`, `word2vec-text`, `glove` or `wordbench`, or go by suffix."""

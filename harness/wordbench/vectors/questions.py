@@ -50,3 +50,13 @@ class Analogies(Data):
             starts.append(len(answers))
         arrays = [np.array(each, np.int64) for each in (prompts, answers, starts, sections)]
         return cls(list(words), arrays[0], arrays[1], arrays[2], list(names), arrays[3])
+
+
+@dataclass(frozen=True)
+class Labelled(Data):
+    """Words or phrases, each with the name of its bucket."""
+
+    kind = "labelled words or phrases"
+
+    texts: list[str]
+    labels: list[str]

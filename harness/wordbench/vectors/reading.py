@@ -1,4 +1,4 @@
-"""Read word2vec text and binary files and GloVe text, telling them apart by their content."""
+"""Read word2vec text and binary, GloVe text and fastText models, told apart by content."""
 
 import codecs
 import re
@@ -13,9 +13,11 @@ import numpy as np
 from wordbench.errors import InputError, InputWarning
 from wordbench.files import reading
 from wordbench.vectors.model import Matrix, WordVectors
+from wordbench.vectors.subwords import read_facebook_model
 
 MAX_DIM = 65_536
 _BLOCK = 1 << 22
+_FASTTEXT_MARK = (793712314).to_bytes(4, "little")
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*\n")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _IMPOSTORS = {
@@ -35,6 +37,8 @@ def read_vectors(path: Path) -> WordVectors:
         for pattern, what in _IMPOSTORS.items():
             if re.match(pattern, start, re.IGNORECASE):
                 raise InputError(f"{path} is not a file of word vectors: it is {what}.")
+        if start.startswith(_FASTTEXT_MARK):
+            return read_facebook_model(path)
         header = _HEADER.match(start)
         count, dim = (int(header[1]), int(header[2])) if header else (None, 0)
         if header and not 1 <= dim <= MAX_DIM:

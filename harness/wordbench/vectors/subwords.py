@@ -1,0 +1,64 @@
+"""Word vectors that build a vector for any word from its character n-grams, as fastText does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordbench.errors import InputError
+from wordbench.vectors.model import Matrix, WordVectors
+
+
+@dataclass(eq=False, repr=False)
+class SubwordVectors(WordVectors):
+    """`vectors` already include their n-grams. A bucket that no word used counts as zeros."""
+
+    min_n: int
+    max_n: int
+    buckets: int
+    used_buckets: NDArray[np.int64]
+    """The bucket of each row of `ngram_vectors`, in rising order."""
+    ngram_vectors: Matrix
+
+    def __getitem__(self, word: str) -> Matrix:
+        return super().__getitem__(word) if word in self else self._from_ngrams([word])[0]
+
+    def compose(self, words: Sequence[str]) -> Matrix:
+        return self._from_ngrams([word.lower() for word in words] if self._is_lower else words)
+
+    @cached_property
+    def _is_lower(self) -> bool:
+        return all(word == word.lower() for word in self.words)
+
+    def _from_ngrams(self, words: Sequence[str]) -> Matrix:
+        from wordbench.vectors.hashing import ngram_buckets
+
+        starts, buckets = ngram_buckets(words, self.min_n, self.max_n, self.buckets)
+        sizes, sums = np.diff(starts), np.zeros((len(words), self.dim), np.float32)
+        used = np.isin(buckets, self.used_buckets)
+        rows = self.used_buckets.searchsorted(buckets[used])
+        np.add.at(sums, np.repeat(np.arange(len(words)), sizes)[used], self.ngram_vectors[rows])
+        return np.asarray(sums / np.maximum(sizes, 1)[:, None], np.float32)
+
+
+def from_gensim(vectors: Any, words: list[str]) -> WordVectors:
+    if not vectors.bucket:
+        return WordVectors(words, vectors.vectors)
+    sizes = int(vectors.min_n), int(vectors.max_n), int(vectors.bucket)
+    return SubwordVectors(
+        words, vectors.vectors, *sizes, np.arange(sizes[2]), vectors.vectors_ngrams
+    )
+
+
+def read_facebook_model(path: Path) -> WordVectors:
+    from gensim.models.fasttext import load_facebook_vectors
+
+    try:
+        vectors = load_facebook_vectors(str(path))
+    except Exception as error:  # gensim raises many kinds for a cut, supervised or quantised model
+        raise InputError(f"{path} cannot be read as a fastText model: {error}") from error
+    return from_gensim(vectors, vectors.index_to_key)
