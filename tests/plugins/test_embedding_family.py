@@ -188,13 +188,17 @@ def test_node2vec_finds_communities(cli, tmp_path):
     "spec", ["doc2vec[", "doc2vec[context=true,window=1,", "doc2vec[hs=true,", "gensim-doc2vec["]
 )
 def test_new_documents_land_among_their_theme(themed_text, tmp_path, spec):
-    wordbench.train(f"{spec}dim=16,sample=0]", themed_text, threads=2, quiet=True).save(
+    """A filler stands between the words, so that only the document can tell the theme."""
+    documents = [
+        line.replace(" ", " and ").split() for line in themed_text.read_text().splitlines()
+    ]
+    wordbench.train(f"{spec}dim=16,sample=0]", documents, threads=1, quiet=True).save(
         tmp_path / "m.wb"
     )
     model = wordbench.load(tmp_path / "m.wb")
     before = model.outputs.copy()
     texts = [
-        " ".join(f"{theme}{n}" for n in range(first, first + 10))
+        " and ".join(f"{theme}{n}" for n in range(first, first + 10))
         for first in (0, 10)
         for theme in "abcdefgh"
     ]
