@@ -48,7 +48,7 @@ class Glove(Counting):
         from wordbench_baselines.glove_steps import ENTRY, train_entries
 
         super().warm_up(data, context)
-        train_entries(np.empty(0, ENTRY), *self._start(1, np.random.default_rng(0)), 0.0)
+        train_entries(np.empty(0, ENTRY), 0, *self._start(1, np.random.default_rng(0)), 0.0)
 
     def fit(self, data: Corpus, context: Context) -> WordVectors:
         from wordbench.kernels import run_threads
@@ -61,15 +61,20 @@ class Glove(Counting):
         table, biases = self._start(len(words), random)
         losses: list[float] = []
 
-        def train_part(thread: int, part: int) -> None:
+        jobs = 2 * len(files)  # each part and its mirror image, at times of their own
+
+        def train_part(thread: int, job: int) -> None:
+            part, side = divmod(job, 2)
             losses.append(
-                train_entries(np.fromfile(files[part], ENTRY), table, biases, float(self.rate))
+                train_entries(
+                    np.fromfile(files[part], ENTRY), side, table, biases, float(self.rate)
+                )
             )
-            context.progress(len(losses), self.epochs * len(files))
+            context.progress(len(losses), self.epochs * jobs)
 
         for epoch in range(1, self.epochs + 1):
-            run_threads(train_part, random.permutation(len(files)), context.threads)
-            loss = sum(losses[-len(files) :]) / entries
+            run_threads(train_part, random.permutation(jobs).tolist(), context.threads)
+            loss = sum(losses[-jobs:]) / entries
             if not loss < 1e4:
                 raise DivergenceError(
                     f"Training diverged in epoch {epoch}. Lower rate (now {self.rate:g})."

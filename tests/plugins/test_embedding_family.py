@@ -120,7 +120,8 @@ def test_a_glove_step_is_adagrads():
         for own, step in zip([*pair, *bias_pair], steps, strict=True):
             own[0] -= step / np.sqrt(own[1])
             own[1] += step**2
-    train_entries(np.array([(0, 1, 1.5, 0.7)], ENTRY), table, biases, 0.05)
+    for side in (0, 1):
+        train_entries(np.array([(0, 1, 1.5, 0.7)], ENTRY), side, table, biases, 0.05)
     np.testing.assert_allclose(table, expected, atol=1e-5)
     np.testing.assert_allclose(biases, expected_biases, rtol=1e-5)
 
