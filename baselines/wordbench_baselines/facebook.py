@@ -54,6 +54,10 @@ class FacebookFastText(FastTextTrainer):
         vectors = np.array([model.get_word_vector(word) for word in words])
         ngrams = np.asarray(model.f.getInputMatrix())[len(model.words) :]
         sizes = self.min_n, self.max_n, self.buckets
-        return SubwordVectors(
+        result = SubwordVectors(
             original_words(words), vectors, *sizes, np.arange(self.buckets), ngrams
         )
+        vars(result)["_owner"] = (
+            model  # `ngrams` is a view of its memory, which a copy would double
+        )
+        return result

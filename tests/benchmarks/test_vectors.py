@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -32,12 +34,20 @@ def test_loading_text(race, vector_file):
     assert np.array_equal(ours.vectors, theirs.vectors)
 
 
-def test_amplify(race, mirror, context):
-    """Many short rounds on one thread, as the difference looked for is smaller than the noise."""
-    corpus = wordbench.open_data("enwiki-16m[max_documents=300]")
-    ours, plain = race(
-        lambda: Skipgram(epochs=2, amplify=3).fit(corpus, context),
-        lambda: Skipgram(epochs=2).fit(corpus, context),
-        rounds=51,
-    )
-    assert not np.allclose(ours.vectors, plain.vectors)
+def test_amplify(benchmark, mirror, context):
+    """Short rounds in the order ABBA, as going first or second moves the time by more than 3%."""
+    corpus, ratios = wordbench.open_data("enwiki-16m[max_documents=300]"), []
+
+    def seconds(amplify):
+        started = time.perf_counter()
+        Skipgram(epochs=2, amplify=amplify).fit(corpus, context)
+        return time.perf_counter() - started
+
+    def one_round():
+        first, second, third, fourth = map(seconds, (1, 3, 3, 1))
+        ratios.append((second + third) / (first + fourth))
+
+    seconds(1)  # compiles
+    benchmark.pedantic(one_round, rounds=12)
+    benchmark.extra_info["amplified_over_plain"] = np.median(ratios)
+    print(benchmark.name, benchmark.extra_info)

@@ -56,6 +56,13 @@ def test_words_of_a_theme_become_neighbours(themed_text, spec):
     )
 
 
+def test_facebooks_model_outlives_its_trainer(themed_text, tmp_path):
+    pytest.importorskip("fasttext")
+    spec = "facebook-fasttext[dim=20,sample=0,buckets=5000]"
+    wordbench.train(spec, themed_text, threads=10, quiet=True).save(tmp_path / "model.wb")
+    assert {word[0] for word, _ in wordbench.load(tmp_path / "model.wb").query("c123")} == {"c"}
+
+
 def test_glove_learns_themes_where_counts_differ(themed_text):
     """It sees only pairs that occur, so a fifth of the tokens are strays from other themes."""
     lines, random = np.loadtxt(themed_text, str), np.random.default_rng(0)
