@@ -1,12 +1,12 @@
 """What the trainers here share, and what their models do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Self
 
 from wordbench import Context, Input, InputError, Ranker, Trainer
-from wordbench.ranking.data import Rankings
+from wordbench.ranking.data import Rankings, Substitution
 from wordbench_nsr import features
 from wordbench_nsr.learning import Weights
 
@@ -20,6 +20,22 @@ class NeuralRanker(Trainer):
 
     def feature_names(self) -> list[str]:
         raise NotImplementedError
+
+    def learnt_terms(self, items: Sequence[Substitution], device: str) -> list[Any]:
+        """Return the parts of a feature that is itself learnt, if there is one."""
+        return []
+
+    def learn(
+        self, values: Any, terms: list[Any], ranks: Sequence[list[int]], context: Context
+    ) -> "WeightedRanker":
+        raise NotImplementedError
+
+    def fit(self, data: Rankings, context: Context) -> "WeightedRanker":
+        items = data.substitutions()
+        values = features.table(self.feature_names(), items, context.device)
+        model = self.learn(values, self.learnt_terms(items, context.device), data.ranks(), context)
+        model.seen = [item.sentence_digest for item in items]
+        return model
 
     def inputs(self) -> Mapping[str, Input]:
         features.require_libraries()

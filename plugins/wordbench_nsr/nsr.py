@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wordbench import Context, option
-from wordbench.ranking.data import Rankings, Substitution
+from wordbench.ranking.data import Substitution
 from wordbench_nsr import features, pairwise
 from wordbench_nsr.base import NeuralRanker, WeightedRanker
 from wordbench_nsr.learning import Weights, minimise, ordered_pairs
@@ -65,13 +65,8 @@ class Nsr(NeuralRanker):
         }
         return [name for name, wanted in chosen.items() if wanted]
 
-    def fit(self, data: Rankings, context: Context) -> "PairwiseRanker":
-        items = data.substitutions()
-        values = features.table(self.feature_names(), items, context.device)
-        terms = features.cosine_terms(items, context.device) if self.bert == "weighted" else []
-        model = self.learn(values, terms, data.ranks(), context)
-        model.seen = [item.sentence_digest for item in items]
-        return model
+    def learnt_terms(self, items: Sequence[Substitution], device: str) -> list[Any]:
+        return features.cosine_terms(items, device) if self.bert == "weighted" else []
 
     def learn(
         self,

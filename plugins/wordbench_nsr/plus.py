@@ -13,7 +13,7 @@ from pydantic import model_validator
 
 from wordbench import Context, option
 from wordbench.errors import suggest
-from wordbench.ranking.data import Rankings, Substitution
+from wordbench.ranking.data import Substitution
 from wordbench_nsr import features
 from wordbench_nsr.base import NeuralRanker, WeightedRanker
 from wordbench_nsr.learning import Weights, minimise, ordered_pairs, uniform
@@ -67,13 +67,6 @@ class NsrPlus(NeuralRanker):
 
     def feature_names(self) -> list[str]:
         return [name for group in self.features.split("+") for name in GROUPS[group]]
-
-    def fit(self, data: Rankings, context: Context) -> "ListRanker":
-        items = data.substitutions()
-        values = features.table(self.feature_names(), items, context.device)
-        model = self.learn(values, [], data.ranks(), context)
-        model.seen = [item.sentence_digest for item in items]
-        return model
 
     def learn(
         self, values: Values, terms: list[Any], ranks: Sequence[list[int]], context: Context

@@ -35,9 +35,7 @@ def cross_validate(trainer: Nsr | NsrPlus, data: Rankings) -> dict[str, Any]:
     items, ranks, folds = data.substitutions(), data.ranks(), folds_of(data)
     sizes = np.array([len(each) for each in ranks])
     values = features.table(trainer.feature_names(), items, "cpu")
-    terms = (
-        features.cosine_terms(items, "cpu") if getattr(trainer, "bert", "") == "weighted" else []
-    )
+    terms = trainer.learnt_terms(items, "cpu")
 
     def part(chosen: np.ndarray) -> tuple[np.ndarray, list[Any]]:
         rows = np.repeat(chosen, sizes)

@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Exit, Option
 
@@ -13,6 +13,8 @@ from wordbench.files import replacing, without_compression
 if TYPE_CHECKING:
     from wordbench.engine.session import Session
     from wordbench.results import Results
+
+Wanted = TypeVar("Wanted")
 
 Tasks = Annotated[
     list[str] | None, Option("--task", "-e", metavar="SPEC", help="A task. May be repeated.")
@@ -54,6 +56,13 @@ def open_session(plugins: list[Path] | None, quiet: bool = False) -> "Session":
     for problem in session.registry.problems:
         print(f"Warning: {problem}", file=sys.stderr)
     return session
+
+
+def load_model(session: "Session", path: Path, wanted: type[Wanted], called: str) -> Wanted:
+    model = session.load(path)
+    if not isinstance(model, wanted):
+        raise InputError(f"{path} holds {model.kind}, not {called}.")
+    return model
 
 
 def check_output(path: Path) -> None:

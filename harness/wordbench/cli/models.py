@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
-from wordbench.errors import InputError
 
 app = Typer()
 
@@ -63,9 +62,7 @@ def topics(
     from wordbench.topics.model import TopicModel
 
     session = common.open_session(plugins, quiet)
-    model = session.load(model_file)
-    if not isinstance(model, TopicModel):
-        raise InputError(f"{model_file} holds {model.kind}, not topics.")
+    model = common.load_model(session, model_file, TopicModel, "topics")
     if infer is None:
         for topic, words in enumerate(model.top_words(top)):
             print(f"{topic:>{len(str(model.topics - 1))}}  {Terminal().escape(' '.join(words))}")
@@ -94,9 +91,7 @@ def rank(
     from wordbench.ranking.model import Ranker
     from wordbench.reports.text import Terminal
 
-    model = common.open_session(plugins).load(model_file)
-    if not isinstance(model, Ranker):
-        raise InputError(f"{model_file} holds {model.kind}, not a ranker.")
+    model = common.load_model(common.open_session(plugins), model_file, Ranker, "a ranker")
     options = {"occurrence": occurrence, "proposals": proposals}
     for candidate, score in model.rank(
         sentence, word, candidates or (), device=device or "auto", **options

@@ -36,9 +36,7 @@ def query(
     """Print the nearest words: query, neighbour and cosine, with tabs between."""
     from wordbench.vectors.model import WordVectors
 
-    model = common.open_session(plugins).load(model_file)
-    if not isinstance(model, WordVectors):
-        raise InputError(f"{model_file} holds {model.kind}, not word vectors.")
+    model = common.load_model(common.open_session(plugins), model_file, WordVectors, "word vectors")
     if file and expressions:
         raise InputError("Give queries or --file, not both.")
     if plot:
