@@ -16,4 +16,5 @@ class Resources(Task):
         Metric("peak_rss_mb", "lower", "MB"),
         Metric("baseline_rss_mb", None, "MB", headline=False),
         Metric("train_rss_mb", "lower", "MB"),
+        Metric("peak_gpu_mb", "lower", "MB"),
     )

@@ -6,6 +6,7 @@ import platform
 import re
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -56,8 +57,27 @@ class PeakMemory:
         self.peak = max(self.peak, total / MEGABYTE)
 
 
+class GpuUse:
+    """Waits for the GPU at both ends of a `with` block, and finds the peak of torch's tensors."""
+
+    def __init__(self, device: str) -> None:
+        self._cuda = import_module("torch").cuda if device == "cuda" else None
+        self.figures: dict[str, float] = {}
+
+    def __enter__(self) -> Self:
+        if self._cuda:
+            self._cuda.synchronize()
+            self._cuda.reset_peak_memory_stats()
+        return self
+
+    def __exit__(self, error: object, *details: object) -> None:
+        if self._cuda and not error:
+            self._cuda.synchronize()
+            self.figures = {"peak_gpu_mb": self._cuda.max_memory_allocated() / MEGABYTE}
+
+
 @functools.cache
-def describe_machine() -> dict[str, str]:
+def describe_machine(device: str = "cpu") -> dict[str, str]:
     """Times are comparable only between equal values of `machine`."""
     processor = platform.machine()
     with suppress(OSError):
@@ -67,6 +87,8 @@ def describe_machine() -> dict[str, str]:
             processor = (
                 f"{found['model name']} (family {found['cpu family']}, model {found['model']})"
             )
+    if device == "cuda":
+        processor += f" with {import_module('torch').cuda.get_device_name()}"
     memory = round(psutil.virtual_memory().total / (1 << 30))
     return {
         "machine": f"{processor}, {psutil.cpu_count()} cores, {memory} GB, {platform.system()}",

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from wordbench.contracts import Context, Data, Scores, Task
 from wordbench.engine.digests import data_digest
-from wordbench.engine.measure import PeakMemory, describe_machine
+from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
 from wordbench.engine.plan import Evaluation, Preparation, Settings, Training
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
@@ -104,8 +104,9 @@ def fit(
         if fresh and jit and jit.newly_cached:
             raise JustCompiled
         with PeakMemory() as memory:
-            context.started = time.perf_counter()
-            model = step.trainer.fit(data, context)
+            with GpuUse(context.device) as gpu:
+                context.started = time.perf_counter()
+                model = step.trainer.fit(data, context)
             train_seconds = context.seconds
     if not isinstance(model, step.trainer.makes):
         wanted = step.trainer.makes.__name__
@@ -118,8 +119,10 @@ def fit(
         "peak_rss_mb": memory.peak,
         "baseline_rss_mb": memory.baseline,
         "train_rss_mb": memory.peak - memory.baseline,
+        **gpu.figures,
     }
-    provenance = {**describe_machine(), "memory": memory.method, "libraries": step.libraries}
+    machine = describe_machine(context.device)
+    provenance = {**machine, "memory": memory.method, "libraries": step.libraries}
     figures = _figures(Resources(), Scores(measured))
     return model, Outcome(figures, curves=context.curves, provenance=provenance)
 
@@ -147,7 +150,7 @@ def score(
         _figures(step.task, scores), reason=scores.reason, basis=scores.basis, curves=context.curves
     )
     items = {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
-    return replace(outcome, provenance=describe_machine()), items
+    return replace(outcome, provenance=describe_machine(settings.device)), items
 
 
 def evaluate(
