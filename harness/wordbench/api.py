@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wordbench.contracts import Data
-from wordbench.engine.session import Location, Session, stored_results
+from wordbench.engine.session import Session
+from wordbench.engine.stored import stored_results
 from wordbench.engine.suites import as_list
+from wordbench.files import Location
 from wordbench.models import Model
 from wordbench.results import Results
 

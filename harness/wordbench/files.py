@@ -16,6 +16,8 @@ import platformdirs
 
 from wordbench.errors import InputError
 
+Location = str | os.PathLike[str]
+
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordbench.cli import benchmarks, catalogue, models, query
+from wordbench.cli import benchmarks, catalogue, models, query, reports
 from wordbench.errors import InputError, InputWarning, WordbenchError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (benchmarks.app, models.app, query.app, catalogue.app):
+for commands in (benchmarks.app, reports.app, models.app, query.app, catalogue.app):
     app.add_typer(commands)
 
 

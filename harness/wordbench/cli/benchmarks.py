@@ -1,4 +1,4 @@
-"""The commands that make and show comparisons: run, eval and report."""
+"""The commands that make comparisons: run and eval."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
-from wordbench.errors import InputError
 
 app = Typer()
 
@@ -65,24 +64,3 @@ def evaluate(
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None)
     printer.finish(session.evaluate(models, tasks, data, threads, device or "auto"))
-
-
-@app.command()
-def report(
-    store: Annotated[
-        Path | None, Argument(help="A store or a JSON file of rows. [default: the cache's store]")
-    ] = None,
-    format: common.Format = None,
-    metrics: common.Metrics = None,
-    output: common.Output = None,
-    plugins: common.Plugins = None,
-) -> None:
-    """Show stored results."""
-    from wordbench.engine.session import stored_results
-
-    if output:
-        common.check_output(output)
-        if store and output.resolve() == store.resolve():
-            raise InputError(f"Saving to {output} would change the input.")
-    printer = common.Printer(common.open_session(plugins), format, metrics, output)
-    printer.show(stored_results(store))

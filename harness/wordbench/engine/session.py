@@ -35,11 +35,9 @@ from wordbench.engine.runner import Runner, prepare_all, title
 from wordbench.engine.store import Store
 from wordbench.engine.suites import Suite, as_list, read_suite
 from wordbench.errors import InputError, TrainingError, describe
-from wordbench.files import cache_folder, read_json
+from wordbench.files import Location, cache_folder
 from wordbench.models import Model, read_model
 from wordbench.results import Outcome, Results
-
-Location = str | os.PathLike[str]
 
 
 class Session:
@@ -170,19 +168,6 @@ class Session:
                 return steps.score(step, model, settings, progress)
         except Exception as error:
             return Outcome(failed=True, reason=describe(error), log=traceback.format_exc()), {}
-
-
-def stored_results(location: Location | None) -> Results:
-    """Read a store, or a file of rows that `--format json` wrote."""
-    if location is not None and Path(location).is_file():
-        rows = read_json(Path(location))
-        if not isinstance(rows, list) or not all(
-            isinstance(row, dict) and "task_digest" in row for row in rows
-        ):
-            raise InputError(f"{location} does not hold the rows that --format json writes.")
-        return Results(rows)
-    store = Store.open(location)
-    return store.results(store.runs())
 
 
 def _protect_inputs(step: Training, output: Path) -> None:
