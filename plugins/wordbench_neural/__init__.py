@@ -1,0 +1,1 @@
+"""The PyTorch trainers: an LSTM language model, and the study of losses."""
