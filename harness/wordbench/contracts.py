@@ -170,6 +170,10 @@ class Trainer(Component):
     uses_device: ClassVar[bool] = False
     """Whether it, and its model in tasks, can run on the GPU that `context.device` may name."""
 
+    def runs_on(self, asked: str) -> str:
+        """Answer the user's `auto`, `cpu` or `cuda` with one of them, if the options decide it."""
+        return asked if self.uses_device else "cpu"
+
     def inputs(self) -> Mapping[str, Input]:
         """Declare other data and models. They arrive in `context.inputs`, under the same names."""
         return {}

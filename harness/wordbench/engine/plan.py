@@ -136,7 +136,7 @@ class Planner:
         for group, pairings in groups:
             for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
                 for trainer, dataset, hold_out, tasks in pairings:
-                    device = resolve_device(suite.device) if trainer.uses_device else "cpu"
+                    device = resolve_device(trainer.runs_on(suite.device))
                     settings = Settings(seed, group.threads or available_cores(), device)
                     data = self.preparation(dataset, hold_out) if dataset else None
                     training = self.training(trainer, data, settings)
