@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
@@ -50,6 +51,14 @@ class Results:
     rows: list[Row]
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     items: Callable[[str], dict[str, "NDArray[Any]"]] = lambda key: {}
+    store: Path | None = None
+    runs: Sequence[dict[str, Any]] = ()
+    """The store's records of the runs that asked for these rows, oldest first."""
+
+    @property
+    def suite(self) -> dict[str, Any]:
+        """What the latest run's suite says about showing and judging results."""
+        return dict(self.runs[-1].get("suite") or {}) if self.runs else {}
 
     @property
     def failed(self) -> bool:
@@ -58,7 +67,10 @@ class Results:
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(self.rows, columns=None if self.rows else list(_FIRST_COLUMNS))
+        frame = pd.DataFrame(self.rows, columns=None if self.rows else list(_FIRST_COLUMNS))
+        if self.store:  # so that a report of the frame finds items, curves and limits
+            frame.attrs["store"] = str(self.store)
+        return frame
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,8 @@ class ReportFormat:
 
     metrics: Sequence[str] = ()
     """Patterns of the metrics to show, such as `accuracy*`. None given: the headline ones."""
+    baseline: str | None = None
+    """The trainer to test the others against."""
 
     def render(self, results: Results) -> str:
         raise NotImplementedError

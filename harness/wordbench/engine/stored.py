@@ -1,21 +1,84 @@
-"""Open results that were kept: a store, or a file of rows."""
+"""Open results that were kept: a store, a file of rows, a baseline file or a frame."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wordbench.engine.store import Store
 from wordbench.errors import InputError
 from wordbench.files import Location, read_json
-from wordbench.results import Results
+from wordbench.results import Results, Row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "Results | pd.DataFrame | Location | None"
+
+BASELINE_VERSION = 1
+_NEEDED = frozenset(
+    {"trainer", "params", "variant", "model", "recipe", "seed", "threads", "status", "reason"}
+    | {"data", "data_digest", "held_out", "task", "task_label", "task_digest", "basis"}
+    | {"metric", "section", "value", "unit", "better", "headline"}
+)
 
 
-def stored_results(location: Location | None) -> Results:
-    """Read a store, or a file of rows that `--format json` wrote."""
-    if location is not None and Path(location).is_file():
-        rows = read_json(Path(location))
-        if not isinstance(rows, list) or not all(
-            isinstance(row, dict) and "task_digest" in row for row in rows
-        ):
-            raise InputError(f"{location} does not hold the rows that --format json writes.")
-        return Results(rows)
-    store = Store.open(location)
+def stored_results(source: Source) -> Results:
+    """Open results in any form. None is the store in the cache."""
+    if isinstance(source, Results):
+        return source
+    if source is not None and not isinstance(source, str | os.PathLike):
+        return _of_frame(source)
+    if source is not None and (path := Path(source).expanduser()).is_file():
+        return _of_file(path)
+    store = Store.open(source)
     return store.results(store.runs())
+
+
+def _of_file(path: Path) -> Results:
+    content = read_json(path)
+    if not (isinstance(content, dict) and "wordbench_baseline" in content):
+        return Results(_checked(content, str(path)))
+    if content.pop("wordbench_baseline") != BASELINE_VERSION:
+        raise InputError(f"The baseline {path} needs a newer wordbench.")
+    suite = content.pop("suite", {})
+    try:
+        rows = list(_unfolded(content, {}))
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"The baseline {path} is damaged.") from None
+    return Results(_checked(rows, str(path)), runs=[{"suite": suite}])
+
+
+def _unfolded(node: dict[str, Any], inherited: Row) -> Iterator[Row]:
+    """A baseline file gives each field once, above all the rows that share it."""
+    fields = inherited | node
+    if "seeds" in fields:
+        seeds, values = fields.pop("seeds"), fields.pop("values")
+        for seed, value in zip(seeds, values, strict=True):
+            yield fields | {"seed": seed, "value": value}
+    else:
+        for child in fields.pop("each"):
+            yield from _unfolded(child, fields)
+
+
+def _of_frame(frame: "pd.DataFrame") -> Results:
+    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    rows = _checked(records, "The frame")
+    with suppress(InputError, KeyError):  # it has no store, or no longer
+        store, keys = Store.open(frame.attrs["store"]), {row["key"] for row in rows}
+        runs = [run for run in store.runs() if any(step["key"] in keys for step in run["steps"])]
+        return Results(rows, store.results(runs).outcomes, store.items, store.folder, runs)
+    return Results(rows)
+
+
+def _checked(rows: Any, name: str) -> list[Row]:
+    if not isinstance(rows, list) or not all(
+        isinstance(row, dict) and row.keys() >= _NEEDED for row in rows
+    ):
+        raise InputError(f"{name} does not hold the rows that --format json writes.")
+    for number, row in enumerate(rows, 1):
+        value = row["value"]
+        if value is not None and not (isinstance(value, int | float) and abs(value) < float("inf")):
+            raise InputError(f"{name}, row {number}: the value {value!r} is not a finite number.")
+    return rows

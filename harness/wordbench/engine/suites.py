@@ -1,11 +1,21 @@
 """A suite: trainers x data x tasks x seeds, from a TOML file or from arguments."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from wordbench.engine.registry import Registry
 from wordbench.engine.resolve import validated
@@ -36,6 +46,33 @@ class Group(BaseModel):
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
 
 
+class Limit(BaseModel):
+    """What `compare` allows of the metrics that fit a pattern."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    metric: str
+    trainer: str = "*"
+    data: str = "*"
+    tolerance: float | str | None = None
+    """A change that does not matter: in the metric's unit, or a share of the base such as "5%"."""
+    floor: float | None = None
+    ceiling: float | None = None
+
+    @field_validator("tolerance")
+    @classmethod
+    def _size_or_share(cls, given: float | str) -> float | str:
+        if re.fullmatch(r"\d+(\.\d+)? ?%", given) if isinstance(given, str) else given >= 0:
+            return given
+        raise ValueError('should be a number from 0 up, or a percentage such as "5%"')
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.floor is not None and self.ceiling is not None and self.floor > self.ceiling:
+            raise ValueError("should not have its floor above its ceiling")
+        return self
+
+
 class Suite(Group):
     """Its own lists make one group, or fill in what its `groups` leave out."""
 
@@ -44,8 +81,16 @@ class Suite(Group):
     plugins: Annotated[list[str], BeforeValidator(as_list)] = []
     timeout: Annotated[float, Field(gt=0)] | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    baseline: str | None = None
+    """The trainer that tables test the others against."""
+    limits: list[Limit] = []
     bases: dict[str, Path] = {}
     """Where the relative paths in trainers, data and tasks start, if not in the current folder."""
+
+    def record(self) -> dict[str, Any]:
+        """Return what a store keeps of the suite: how its results are to be shown and judged."""
+        kept = {"description", "baseline", "limits"}
+        return self.model_dump(mode="json", include=kept, exclude_defaults=True)
 
     def complete_groups(self) -> list[Group]:
         shared = {key: getattr(self, key) for key in Group.model_fields}
