@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -33,7 +33,7 @@ _BURN_IN = 10  # sweeps before the priors start to move
 def train(options: "CollapsedGibbs", data: Corpus, context: Context) -> CountedTopics:
     names = options.vocabulary(data)[1]
     frequencies = data.counts[: len(names)][names >= 0]
-    run = Run(options, context, frequencies, bags=lambda: bags_of(data.blocks(_IDS_AT_ONCE), names))
+    run = Run(options, context, frequencies, bags_of(data.blocks(_IDS_AT_ONCE), names))
     chain = run.finish(data.document_count)
     pool = chain.counts.packed()
     words = options.vocabulary(data)[0]  # only now, as they can outweigh the counts
@@ -47,9 +47,9 @@ class Run:
         options: "CollapsedGibbs",
         context: Context,
         frequencies: NDArray[np.int64],
-        bags: Callable[[], Iterable[Bags]],
+        bags: Iterable[Bags],
     ) -> None:
-        """`bags` makes a new stream of the documents each time that it is called."""
+        """`bags` streams the documents. It is read once, and not at all by a run that resumes."""
         self.options, self.context = options, context
         self._frequencies, self._bags = frequencies, bags
         self._checkpoint = context.scratch / "checkpoint.json"
@@ -82,7 +82,7 @@ class Run:
             for leftover in ("corpus", "subset"):
                 shutil.rmtree(self.context.scratch / leftover, ignore_errors=True)
             check_space(self.context.scratch, int(self._frequencies.sum()), documents)
-        tokens = self._lay_out("corpus", self._bags())
+        tokens = self._lay_out("corpus", self._bags)
         if not (self.options.subset and self._start_from_subset(tokens)):
             self._start_at_random(tokens)
         return self._chain(tokens, self._frequencies)
@@ -191,4 +191,4 @@ def warm_up(options: "CollapsedGibbs") -> None:
     tiny = SparseLda(topics=32, iterations=1, subset=float(options.subset > 0), subset_iterations=1)
     bags = Bags(np.arange(2, dtype=np.int32), np.array([0, 2]))
     with TemporaryDirectory() as folder:
-        Run(tiny, Context(0, 1, Path(folder), Path()), np.array([1, 1]), lambda: [bags]).finish(1)
+        Run(tiny, Context(0, 1, Path(folder), Path()), np.array([1, 1]), [bags]).finish(1)

@@ -31,9 +31,7 @@ def as_bags(documents):
 
 def run(trainer, documents, context):
     bags = as_bags(documents)
-    return training.Run(trainer, context, np.bincount(bags.words), lambda: [bags]).finish(
-        len(documents)
-    )
+    return training.Run(trainer, context, np.bincount(bags.words), [bags]).finish(len(documents))
 
 
 def assignments(chain):
