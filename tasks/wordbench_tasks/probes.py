@@ -1,16 +1,20 @@
 """Do word vectors sort words and phrases into buckets? Nothing is trained on the labels."""
 
-from collections import Counter
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 import wordbench
-from wordbench import Context, Metric, Scores, Task, WordVectors, option
+from wordbench import Context, InputError, Metric, Scores, Task, WordVectors, option
 from wordbench.ranking.data import words_of
 from wordbench.vectors.model import Matrix, unit_rows
 from wordbench.vectors.questions import Labelled
+
+Names = NDArray[np.str_]
 
 _SENTIMENTS = {
     "positive": "good great happy love wonderful beautiful excellent joy",
@@ -23,69 +27,90 @@ _ITEMS_AT_ONCE = 1024
 class Probe(Task):
     scores = WordVectors
     takes = Labelled
-    metrics = (
+    version = 2
+    metrics: ClassVar[Sequence[Metric]] = (
         Metric("accuracy", unit="share"),
         Metric("chance", None, "share"),
+        Metric("balanced_accuracy", unit="share"),
         Metric("coverage", None, "share"),
     )
 
     buckets: Path | None = option(None, "A file of words and the buckets that they stand for")
 
-    def bucket_words(self, default: Labelled) -> Labelled:
+    def default_buckets(self, data: Labelled) -> Labelled:
+        return data
+
+    def bucket_words(self, data: Labelled) -> Labelled:
         if self.buckets is None:
-            return default
+            return self.default_buckets(data)
         given: Labelled = wordbench.open_data(self.buckets, Labelled)
         return given
 
+    def check(self, data: Labelled) -> None:
+        labels = set(_folded(data.labels).tolist())
+        strays = labels - set(_folded(self.bucket_words(data).labels).tolist())
+        if strays and len(labels - strays) < 2:
+            raise InputError(
+                f"no bucket has the name of the label {min(strays)!r}. Rename the label, or list "
+                "words for it in the file of the option buckets."
+            )
+
     def scored(
-        self, guesses: NDArray[np.str_], data: Labelled, covered: NDArray[np.bool_]
+        self, guesses: Names, data: Labelled, covered: NDArray[np.bool_], **more: float | None
     ) -> Scores:
         """Chance is what always guessing the commonest label would score."""
-        labels = np.array(data.labels)
         if not covered.any():
-            values = {"accuracy": None, "chance": None, "coverage": 0}
+            values = dict.fromkeys(metric.name for metric in self.metrics) | {"coverage": 0}
             return Scores(values, reason="the model knows no item, or no word of some bucket")
-        right = np.char.lower(guesses) == np.char.lower(labels)
-        chance = max(Counter(labels[covered]).values()) / covered.sum()
+        right = guesses == _folded(data.labels)
+        labels = np.unique(_folded(data.labels)[covered], return_inverse=True)[1]
+        sizes = np.bincount(labels)
         return Scores(
-            {"accuracy": right[covered].mean(), "chance": chance, "coverage": covered.mean()},
+            {
+                "accuracy": right[covered].mean(),
+                "chance": sizes.max() / sizes.sum(),
+                "balanced_accuracy": float(np.mean(np.bincount(labels, right[covered]) / sizes)),
+                "coverage": covered.mean(),
+                **more,
+            },
             items={"accuracy": np.where(covered, right, np.nan)},
+            reason="the items that the model knows all have one label",
         )
 
 
 class Sentiment(Probe):
     """Give a phrase the bucket whose words its mean vector predicts best (Menon, 2020).
 
-    A model without output vectors goes by cosine.
+    A model without output vectors goes by cosine. Most models favour one bucket whatever the
+    phrase, which holds accuracy near chance. auc, with chance at 0.5, does not depend on that.
     """
 
     name = "sentiment"
+    metrics = (*Probe.metrics, Metric("auc"))
 
     data: str = option("sst", "sst, vader or a file of phrases and labels")
 
+    def default_buckets(self, data: Labelled) -> Labelled:
+        used = _SENTIMENTS.keys() & set(_folded(data.labels))
+        listed = [(word, name) for name in sorted(used) for word in _SENTIMENTS[name].split()]
+        return Labelled([word for word, _ in listed], [name for _, name in listed])
+
     def evaluate(self, model: WordVectors, data: Labelled, context: Context) -> Scores:
-        listed = [(word, name) for name, words in _SENTIMENTS.items() for word in words.split()]
-        buckets = self.bucket_words(
-            Labelled([word for word, _ in listed], [name for _, name in listed])
-        )
-        names, found = sorted(set(buckets.labels)), model.find(buckets.texts)
-        members = [
-            [
-                rows[0]
-                for rows, label in zip(found, buckets.labels, strict=True)
-                if rows and label == name
-            ]
-            for name in names
-        ]
+        buckets, labels = self.bucket_words(data), _folded(data.labels)
+        names, bucket_of = np.unique(_folded(buckets.labels), return_inverse=True)
+        rows = np.array([each[0] if each else -1 for each in model.find(buckets.texts)])
+        members = [rows[(bucket_of == bucket) & (rows >= 0)] for bucket in range(len(names))]
         phrases, covered = _mean_vectors(model, data.texts)
-        if not all(members):
-            return self.scored(np.array(data.labels), data, np.zeros_like(covered))
+        covered &= np.isin(labels, names)
+        if not all(map(len, members)):
+            return self.scored(labels, data, np.zeros_like(covered))
         outputs = model.output_vectors
         sides = [
-            unit_rows(model.vectors[rows]) if outputs is None else outputs[rows] for rows in members
+            unit_rows(model.vectors[own]) if outputs is None else outputs[own] for own in members
         ]
         fits = phrases @ np.array([side.mean(axis=0) for side in sides]).T
-        return self.scored(np.array(names)[fits.argmax(axis=1)], data, covered)
+        auc = _pairwise_auc(fits[covered], labels[covered, None] == names)
+        return self.scored(names[fits.argmax(axis=1)], data, covered, auc=auc)
 
 
 class Subject(Probe):
@@ -98,20 +123,17 @@ class Subject(Probe):
     def evaluate(self, model: WordVectors, data: Labelled, context: Context) -> Scores:
         buckets = self.bucket_words(data)
         (items, covered), (anchors, usable) = model.lookup(data.texts), model.lookup(buckets.texts)
-        spelt, anchor_words = np.char.upper(data.texts), np.char.upper(buckets.texts)
-        items, anchors, nearest = (
-            unit_rows(items),
-            unit_rows(anchors),
-            np.zeros(len(items), np.int64),
-        )
+        words = np.unique(_folded(data.texts + buckets.texts), return_inverse=True)[1]
+        spelt, anchor_words = np.split(words, [len(items)])
+        items, anchors = unit_rows(items), unit_rows(anchors)
+        nearest = np.zeros(len(items), np.int64)
         for start in range(0, len(items), _ITEMS_AT_ONCE):
             part = slice(start, start + _ITEMS_AT_ONCE)
-            allowed = usable & (
-                spelt[part, None] != anchor_words
-            )  # a word is not its own neighbour
+            allowed = usable & (spelt[part, None] != anchor_words)  # not its own neighbour
             nearest[part] = np.where(allowed, items[part] @ anchors.T, -np.inf).argmax(axis=1)
             covered[part] &= allowed.any(axis=1)
-        return self.scored(np.array(buckets.labels)[nearest], data, covered)
+        names = _folded(buckets.labels)
+        return self.scored(names[nearest], data, covered & np.isin(_folded(data.labels), names))
 
 
 class Categorization(Task):
@@ -129,7 +151,7 @@ class Categorization(Task):
         from sklearn.metrics.cluster import contingency_matrix
 
         vectors, known = model.lookup(data.texts)
-        labels = np.array(data.labels)[known]
+        labels = _folded(data.labels)[known]
         if len(set(labels)) < 2:
             reason = "the model knows words of fewer than two categories"
             return Scores({"purity": None, "coverage": known.mean()}, reason=reason)
@@ -138,6 +160,24 @@ class Categorization(Task):
         )
         purity = contingency_matrix(labels, clusters).max(axis=0).sum() / len(labels)
         return Scores({"purity": purity, "coverage": known.mean()})
+
+
+def _folded(texts: list[str]) -> Names:
+    return np.array([text.lower() for text in texts], np.str_)
+
+
+def _pairwise_auc(fits: Matrix, belongs: NDArray[np.bool_]) -> float | None:
+    """For two buckets, how often an item of one leans more its way than an item of the other.
+
+    Returns the mean over pairs of buckets. A tie counts as half.
+    """
+    areas = []
+    for first, second in itertools.combinations(np.flatnonzero(belongs.any(axis=0)), 2):
+        leanings = fits[:, first] - fits[:, second]
+        own, others = leanings[belongs[:, first]], np.sort(leanings[belongs[:, second]])
+        beaten = others.searchsorted(own, "left") + others.searchsorted(own, "right")
+        areas.append(beaten.mean() / 2 / len(others))
+    return float(np.mean(areas)) if areas else None
 
 
 def _mean_vectors(model: WordVectors, phrases: list[str]) -> tuple[Matrix, NDArray[np.bool_]]:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import wordbench
-from wordbench import WordVectors
+from wordbench import InputError, WordVectors
 from wordbench.vectors.questions import Labelled
 from wordbench_datasets.labelled import read_labelled
 from wordbench_tasks.probes import Categorization, Sentiment, Subject
@@ -19,6 +20,7 @@ def test_subject_and_purity_by_hand(context):
     assert Subject().evaluate(model, KINDS, context).values == {
         "accuracy": 0.8,
         "chance": 0.6,
+        "balanced_accuracy": pytest.approx(5 / 6),
         "coverage": 5 / 6,
     }
     assert Categorization().evaluate(model, KINDS, context).values["purity"] == 0.8
@@ -30,7 +32,28 @@ def test_sentiment_uses_the_output_layer_when_there_is_one(tmp_path, context, ou
     phrases = Labelled(["The dog, the van!", "a bus", "nothing known"], ["warm", "cold", "cold"])
     model = WordVectors(WORDS, VECTORS, output_vectors=outputs)
     values = Sentiment(buckets=tmp_path / "buckets.csv").evaluate(model, phrases, context).values
-    assert values == {"accuracy": accuracy, "chance": 0.5, "coverage": 2 / 3}
+    scores = dict.fromkeys(["accuracy", "balanced_accuracy", "auc"], accuracy)
+    assert values == {**scores, "chance": 0.5, "coverage": 2 / 3}
+
+
+def test_auc_equals_scikit_learns_and_ignores_a_favoured_bucket(context):
+    """The first dimension, which all words share, makes every phrase positive."""
+    random = np.random.default_rng(0)
+    truth = random.random(200) < 0.4
+    moods = np.round(truth + random.normal(size=200))
+    words = [f"w{n}" for n in range(200)]
+    vectors = np.column_stack([np.ones(202), [0, 0, *moods]])
+    outputs = np.vstack([[[50, 1], [0, -1]], np.zeros((200, 2))])
+    model = WordVectors(["good", "bad", *words], vectors, output_vectors=outputs)
+    data = Labelled(words, ["Positive" if each else "negative" for each in truth])
+    values = Sentiment().evaluate(model, data, context).values
+    assert (values["accuracy"], values["balanced_accuracy"]) == (truth.mean(), 0.5)
+    assert values["auc"] == pytest.approx(roc_auc_score(truth, moods))
+
+
+def test_a_label_that_names_no_bucket_is_refused():
+    with pytest.raises(InputError, match=r"label 'pos'.* buckets"):
+        Sentiment().check(Labelled(["fine", "dull"], ["pos", "Negative"]))
 
 
 @pytest.mark.parametrize(
@@ -58,3 +81,12 @@ def test_public_graphs(mirror):
         graph = wordbench.open_data(name)
         assert (len(graph.nodes), len(set(graph.labels[:, 1]))) == (nodes, labels)
         assert not len(graph.for_training().labels)
+
+
+def test_an_item_without_a_bucket_is_not_covered(tmp_path, context):
+    (tmp_path / "buckets").write_text("cat animal\ndog animal\ncar vehicle\n")
+    data = Labelled(["dog", "bus", "van"], ["animal", "vehicle", "other"])
+    scores = Subject(buckets=tmp_path / "buckets").evaluate(
+        WordVectors(WORDS, VECTORS), data, context
+    )
+    assert (scores.values["accuracy"], scores.values["coverage"]) == (1, 2 / 3)
