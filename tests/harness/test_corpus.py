@@ -12,7 +12,10 @@ from xopen import xopen
 
 from wordbench import InputError
 from wordbench.corpus import layouts, tokenizer
+from wordbench.corpus.corpus import LINE_END
 from wordbench.corpus.datasets import TokenLists
+
+TOKENS = ["words", "ascii", "spaces", "given"]
 
 
 def spelt(corpus, spans=None):
@@ -118,7 +121,7 @@ def test_held_out_documents_leave_the_counts(prepared):
         (b'{"texts": "a"}\n', {}, "line 1: there is no field 'text'.*'texts'"),
         (json.dumps([{"text": "a"}]).encode(), {}, "JSON Lines"),
         (b"a b c d", {"max_vocabulary": 3}, "max_vocabulary"),
-        (b"x" * 5_000_000, {}, "limit of 65,536 bytes"),
+        (b'{"text": ' + b"[" * 100_000, {}, "line 1: not valid JSON"),
         (b"\x1f\x8b\x08\x00cut short", {}, "corpus"),
     ],
     ids=range(8),
@@ -140,3 +143,32 @@ def test_memory_does_not_grow_with_one_long_line(prepared, tmp_path):
         tracemalloc.stop()
     assert corpus.token_count == 5_000_000
     assert peaks[2] < 1.2 * peaks[1]
+
+
+def test_a_folders_name_labels_every_document_of_its_files(prepared, tmp_path):
+    for name, text in {"x/a": "one\ntwo\n", "x/b": "", "y/c": "three\n\nfour"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(prepared(tmp_path, label="folder").labels()) == list("xxy")
+    assert list(prepared(tmp_path, label="folder", documents="line").labels()) == list("xxyyy")
+
+
+@given(st.binary(max_size=40) | st.text(max_size=40).map(str.encode), st.sampled_from(TOKENS))
+def test_any_bytes_are_tokenised_or_refused(monkeypatch, content, tokens):
+    monkeypatch.setattr(tokenizer, "BLOCK", 4)
+    reader = tokenizer.Tokenizer(tokens, 100)
+    try:
+        ids = np.concatenate(list(reader.encode([content])))
+    except InputError:
+        assert content.decode(errors="ignore").encode() != content
+    else:
+        assert set(ids[ids < LINE_END]) == set(range(len(reader)))
+        assert len(reader.normalised(lower=True)[1]) == len(reader)
+
+
+@pytest.mark.parametrize("start", [b"", b'{"text": "'], ids=["plain", "jsonl"])
+def test_a_token_of_100_mb_is_refused_with_the_limit(prepared, tmp_path, start):
+    (tmp_path / "corpus").write_bytes(start + b"x" * 100_000_000 + b'"}')
+    with pytest.raises(InputError, match=r"corpus: the token 'x+'.* limit of 65,536 bytes"):
+        prepared(tmp_path / "corpus")
+    (tmp_path / "corpus").unlink()

@@ -31,3 +31,15 @@ def test_a_name_becomes_one_word_in_training_and_in_new_text(prepared):
     model = DenseTopics(["alan_turing", "w1"], corpus.tokenised, np.full(2, 0.1), np.eye(2))
     assert model.infer(["Alan Turing"])[0, 0] > 0.9
     assert next(model.encode_corpus(prepared("Alan Turing")))[0, 0] > 0.9
+
+
+def test_new_text_is_joined_as_the_training_text_was(prepared):
+    """Only pairs are joined, from the left and within a line. A half may hold an underscore."""
+    words = ["a_b", "a_b_c", "b_c", "a", "b", "c"]
+    tokenised = {"tokens": "words", "case": "lower", "phrases": "joined"}
+    model = DenseTopics(words, tokenised, np.full(6, 1e-6), np.eye(6))
+    expected = {"a b c": ["a_b", "c"], "a\nb": ["a", "b"], "a_b c": ["a_b_c"], "": []}
+    corpus = prepared("\n".join(json.dumps({"text": text}) for text in expected))
+    for rows in (model.infer(expected), np.vstack([*model.encode_corpus(corpus)])):
+        found = [[words[i] for i in np.flatnonzero(row > 0.3)] for row in rows]
+        assert found == list(expected.values())

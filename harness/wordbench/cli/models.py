@@ -1,12 +1,19 @@
 """The commands that make and use one model."""
 
+import csv
+import itertools
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
+from wordbench.errors import InputError
+
+if TYPE_CHECKING:
+    from wordbench.engine.session import Session
 
 app = Typer()
 
@@ -25,7 +32,7 @@ def train(
         ),
     ],
     data: Annotated[
-        str | None, Option("--data", "-d", metavar="SPEC", help="A data set or a path.")
+        list[str] | None, Option("--data", "-d", metavar="SPEC", help="A data set or a path.")
     ] = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="The random seed.")] = 0,
     threads: common.Threads = None,
@@ -36,7 +43,7 @@ def train(
     """Train one model on all of the data, and save it."""
     common.check_output(output)
     model, outcome = common.open_session(plugins, quiet).train(
-        trainer, data, seed, output, threads=threads, device=device
+        trainer, _one(data, "-d"), seed, output, threads=threads, device=device
     )
     model.save(output)
     if not quiet:
@@ -50,7 +57,7 @@ def topics(
     model_file: Annotated[Path, Argument(metavar="MODEL", help="A topic model.")],
     top: Annotated[int, Option(min=1, metavar="N", help="Words to show for each topic.")] = 10,
     infer: Annotated[
-        str | None,
+        list[str] | None,
         Option(metavar="DATA", help="Print each of these documents' mixture of topics, as CSV."),
     ] = None,
     threads: common.Threads = None,
@@ -63,15 +70,16 @@ def topics(
 
     session = common.open_session(plugins, quiet)
     model = common.load_model(session, model_file, TopicModel, "topics")
-    if infer is None:
+    if (documents := _one(infer, "--infer")) is None:
         for topic, words in enumerate(model.top_words(top)):
             print(f"{topic:>{len(str(model.topics - 1))}}  {Terminal().escape(' '.join(words))}")
         return
-    blocks = session.encode(model, infer, threads)
-    print("document", *(f"topic_{topic}" for topic in range(model.topics)), sep=",")
-    template = "%d" + ",%.6g" * model.topics
-    for number, mixture in enumerate(row for block in blocks for row in block.tolist()):
-        print(template % (number + 1, *mixture))
+    mixtures = (row for rows in session.encode(model, documents, threads) for row in rows.tolist())
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["document", *(f"topic_{topic}" for topic in range(model.topics))])
+    template = " %.6g" * model.topics
+    for mixture, name in zip(mixtures, _document_names(session, documents), strict=False):
+        writer.writerow([name, *(template % tuple(mixture)).split()])
 
 
 @app.command()
@@ -97,3 +105,26 @@ def rank(
         sentence, word, candidates or (), device=device or "auto", **options
     ):
         print(f"{Terminal().escape(candidate)}\t{score:.3f}")
+
+
+def _one(given: list[str] | None, flag: str) -> str | None:
+    if given and len(given) > 1:
+        raise InputError(
+            f"{flag} is given {len(given)} times, and takes one data set. "
+            "To use several files together, put them in a folder."
+        )
+    return given[0] if given else None
+
+
+def _document_names(session: "Session", data: str) -> Iterator[object]:
+    """The documents of a folder go by their files, and all others by number."""
+    from wordbench.corpus.corpus import Corpus
+    from wordbench.corpus.datasets import TextFiles
+    from wordbench.engine.plan import Planner
+    from wordbench.reports.rows import csv_field
+    from wordbench.reports.text import Terminal
+
+    dataset = Planner(session.registry).one_dataset(data, Corpus, "inference")
+    if isinstance(dataset, TextFiles) and dataset.path.is_dir():
+        return map(csv_field, map(Terminal().escape, dataset.document_names()))
+    return itertools.count(1)

@@ -1,8 +1,8 @@
 """Count pairs of nearby words, spilling to disk past a memory budget.
 
 A pair is counted once, with its lower id first unless `ordered` asks for the order of the text.
-Pairs fall into 256 parts by the last four bits
-of each id, and only one part at a time is ever whole in memory.
+Pairs fall into 256 parts by the last four bits of each id, and only one part at a time is ever
+whole in memory.
 """
 
 from collections.abc import Iterator
@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.corpus import LINE_END, Corpus, Ids
+from wordbench.errors import InputError
 from wordbench.kernels import kernel
 
 Keys = NDArray[np.uint64]
 """From the top: the low four bits of each id, the other 23 bits of each, and ten of distance."""
 
 PARTS = 256
+MAX_WORDS = 1 << 27
 _COUNTED = np.dtype([("key", np.uint64), ("weight", np.float64)])
 
 
@@ -38,6 +40,8 @@ def count_pairs(
     ordered: bool = False,
 ) -> Iterator[Pairs]:
     """Stream the parts. `by_distance[d]` weighs two words that have d others between them."""
+    if words > MAX_WORDS:
+        raise InputError(f"Pairs are counted for up to {MAX_WORDS:,} words, not {words:,}.")
     window, budget = len(by_distance), int(memory_mb * (1 << 20))
     keys = np.empty(max(budget // 64, window), np.uint64)
     counted = np.empty(len(keys), _COUNTED)

@@ -1,6 +1,7 @@
 """Data sets of text: the options that they share, a user's files, and token lists."""
 
 import itertools
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +12,7 @@ from pydantic import model_validator
 from wordbench.contracts import Dataset, UserFiles, option
 from wordbench.corpus.alphabet import DOCUMENT_SEPARATOR, Tokens
 from wordbench.corpus.corpus import WORD_SEPARATOR, Corpus
-from wordbench.corpus.layouts import Documents, Layout, TextReader
+from wordbench.corpus.layouts import END, Documents, Layout, TextReader
 from wordbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class TextDataset(CorpusDataset):
             return join_phrases(Corpus.open(Path(single_words)), self.phrase_threshold, folder)
 
     def write(self, folder: Path, texts: Iterable[tuple[str, str, Text]]) -> None:
-        from wordbench.corpus.tokenizer import Tokenizer, TokenTooLong
+        from wordbench.corpus.tokenizer import BadText, Tokenizer
 
         def without_labels(split: str, text: Text) -> Iterator[bytes]:
             for piece in text:
@@ -97,7 +98,7 @@ class TextDataset(CorpusDataset):
         for split, source, text in texts:
             try:
                 writer.add(split, tokenizer.encode(without_labels(split, text)))
-            except TokenTooLong as error:
+            except BadText as error:
                 raise InputError(f"{source}: {error}.") from None
         words, word_of = tokenizer.normalised(self.case == "lower")
         writer.finish(
@@ -129,8 +130,29 @@ class TextFiles(UserFiles, TextDataset):
             self.format, documents, self.field, self.encoding, None if by_folder else self.label
         )
         for file in self.files():
-            label = [file.parent.name] if by_folder else []
-            yield "train", str(file), itertools.chain(label, reader.read(file))
+            text = reader.read(file)
+            yield "train", str(file), _labelled(text, file) if by_folder else text
+
+    def document_names(self) -> Iterator[str]:
+        """Name each training document of a folder: `a.txt`, or `a.jsonl:2` if a file has more."""
+        from wordbench.corpus.writer import is_held_out
+
+        number = itertools.count()
+        for _, file, text in self.texts():
+            name = Path(file).relative_to(self.path).as_posix()
+            count = sum(piece.count(END) for piece in text if isinstance(piece, bytes))
+            for within in range(1, count + 1):
+                if not is_held_out(next(number), self.held_out):
+                    yield name if count == 1 else f"{name}:{within}"
+
+
+def _labelled(text: Text, file: Path) -> Text:
+    """Give every document of a file the name of its folder."""
+    label = Path(os.path.abspath(file)).parent.name  # noqa: PTH100, as resolve would follow links
+    for piece in text:
+        if isinstance(piece, bytes):
+            yield from [label] * piece.count(END)
+            yield piece
 
 
 class TokenLists(UserFiles, TextDataset):

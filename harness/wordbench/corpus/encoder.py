@@ -1,6 +1,5 @@
 """The protocol of models that turn documents into vectors."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +9,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.corpus.bags import Bags, corpus_bags
+from wordbench.corpus.bags import Bags, Words, bags_of, renaming
 from wordbench.corpus.corpus import Corpus
 from wordbench.corpus.datasets import TextDataset
 from wordbench.corpus.layouts import as_document
 from wordbench.errors import InputError
 from wordbench.models import Model
+
+_IDS_AT_ONCE = 1 << 16
 
 
 @dataclass(eq=False, repr=False)
@@ -36,12 +37,7 @@ class DocumentEncoder(Model):
 
     def encode_corpus(self, corpus: Corpus, threads: int = 1) -> Iterator[NDArray[np.float32]]:
         """Stream the rows of a corpus's documents, in blocks."""
-        if not self._has_phrases or "phrases" in (corpus.tokenised or {}):
-            return (self.encode(bags, threads) for bags in corpus_bags(corpus, self.index, 1 << 16))
-        words = corpus.words()
-        documents = (self._with_phrases([words[i] for i in each]) for each in corpus.documents())
-        batches = iter(lambda: list(itertools.islice(documents, 256)), [])
-        return (self.infer(batch, threads) for batch in batches)
+        return (self.encode(bags, threads) for bags in self._bags(corpus))
 
     @property
     def text_options(self) -> dict[str, str]:
@@ -63,36 +59,25 @@ class DocumentEncoder(Model):
         texts = [as_document(each) for each in listed if isinstance(each, str)]
         cut = iter(self._tokenise(texts) if texts else ())
         known = [
-            [
-                self.index[word]
-                for word in (next(cut) if isinstance(each, str) else each)
-                if word in self.index
-            ]
+            next(cut)
+            if isinstance(each, str)
+            else np.array([self.index[word] for word in each if word in self.index], np.int32)
             for each in listed
         ]
-        words = np.array([word for document in known for word in document], np.int32)
+        words = np.concatenate([np.empty(0, np.int32), *known])
         return self.encode(Bags(words, np.cumsum([0, *map(len, known)])), threads)
 
-    def _tokenise(self, texts: list[bytes]) -> list[list[str]]:
+    def _tokenise(self, texts: list[bytes]) -> list[Words]:
         with TemporaryDirectory() as folder:
             dataset = TextDataset.model_validate(self.text_options)
             dataset.write(Path(folder), [("train", "the text", texts)])
-            corpus = Corpus.open(Path(folder))
-            words = corpus.words()
-            return [self._with_phrases([words[i] for i in each]) for each in corpus.documents()]
+            return [each for bags in self._bags(Corpus.open(Path(folder))) for each in bags.each()]
 
-    @property
-    def _has_phrases(self) -> bool:
-        return "phrases" in (self.tokenised or {})
+    def _bags(self, corpus: Corpus) -> Iterator[Bags]:
+        blocks, words = corpus.blocks(_IDS_AT_ONCE), corpus.words()
+        lacks_phrases = corpus.tokenised and "phrases" not in corpus.tokenised
+        if lacks_phrases and "phrases" in (self.tokenised or {}):
+            from wordbench.corpus.phrases import join_known
 
-    def _with_phrases(self, tokens: list[str]) -> list[str]:
-        """Join the pairs that the model knows as one word."""
-        if not self._has_phrases:
-            return tokens
-        joined: list[str] = []
-        for token in tokens:
-            if joined and (phrase := f"{joined[-1]}_{token}") in self.index:
-                joined[-1] = phrase
-            else:
-                joined.append(token)
-        return joined
+            blocks, words = join_known(blocks, words, self.words)
+        return bags_of(blocks, renaming(words, self.index))

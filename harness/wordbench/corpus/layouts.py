@@ -70,10 +70,12 @@ class TextReader:
         for number, line in enumerate(file, 1):
             if line.isspace():
                 continue
+            check_decoded(line, path, number)
             try:
-                record = json.loads(check_decoded(line, path, number))
-            except json.JSONDecodeError as error:
-                raise InputError(f"{path}, line {number}: not valid JSON: {error.msg}.") from None
+                record = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                problem = getattr(error, "msg", error)
+                raise InputError(f"{path}, line {number}: not valid JSON: {problem}.") from None
             fields = record if isinstance(record, dict) else {}
             text = fields.get(self.field)
             for option, name in (("field", self.field), ("label", self.label)):

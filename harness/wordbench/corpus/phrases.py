@@ -1,5 +1,6 @@
 """Join pairs of words that keep together, as word2phrase does: `alan turing` -> `alan_turing`."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 from wordbench.corpus.cooccurrence import count_pairs
 from wordbench.corpus.corpus import WORD_SEPARATOR, Corpus, Ids
 from wordbench.corpus.writer import CorpusWriter
+
+Keys = NDArray[np.uint64]
+"""Two ids, the first in the high half."""
 
 _DISCOUNT = 5  # so that rare words do not pair by chance
 _MEMORY_MB = 256
@@ -21,13 +25,9 @@ def join_phrases(corpus: Corpus, threshold: float, folder: Path) -> None:
         corpus, len(words), np.ones(1), _MEMORY_MB, corpus.folder, ordered=True
     ):
         scores = (together - _DISCOUNT) * corpus.token_count / (counts[firsts] * counts[seconds])
-        found.append(
-            (firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64))[
-                scores > threshold
-            ]
-        )
+        found.append(_keys(firsts, seconds)[scores > threshold])
     pairs = np.sort(np.concatenate(found))
-    phrases = [f"{words[pair >> 32]}_{words[pair & 0xFFFFFFFF]}" for pair in pairs.tolist()]
+    phrases = _spelt(pairs, words)
     index = {word: number for number, word in enumerate(words)}
     word_of = np.array([index.setdefault(word, len(index)) for word in words + phrases], np.uint32)
 
@@ -42,13 +42,36 @@ def join_phrases(corpus: Corpus, threshold: float, folder: Path) -> None:
     )
 
 
-def _joined(blocks: Iterable[Ids], pairs: NDArray[np.uint64], first_phrase: int) -> Iterator[Ids]:
+def join_known(
+    blocks: Iterable[Ids], words: list[str], known: Iterable[str]
+) -> tuple[Iterator[Ids], list[str]]:
+    """Join the pairs of `words` that a model knows as one. Returns the ids, and their words."""
+    index = {word: number for number, word in enumerate(words)}
+    halves = [
+        (index[phrase[:at]], index[phrase[at + 1 :]])
+        for phrase in known
+        for at in (mark.start() for mark in re.finditer("_", phrase))
+        if phrase[:at] in index and phrase[at + 1 :] in index
+    ]
+    pairs = np.sort(_keys(*np.array(halves, np.uint32).reshape(-1, 2).T))
+    return _joined(blocks, pairs, len(words)), words + _spelt(pairs, words)
+
+
+def _keys(firsts: NDArray[np.integer], seconds: NDArray[np.integer]) -> Keys:
+    return np.asarray(firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64))
+
+
+def _spelt(pairs: Keys, words: list[str]) -> list[str]:
+    return [f"{words[pair >> 32]}_{words[pair & 0xFFFFFFFF]}" for pair in pairs.tolist()]
+
+
+def _joined(blocks: Iterable[Ids], pairs: Keys, first_phrase: int) -> Iterator[Ids]:
     """Go from left to right, so that of two pairs that overlap, the first is joined."""
     pairs = np.append(pairs, ~np.uint64(0))
     waiting = np.empty(0, np.uint32)
     for block in blocks:
         ids = np.concatenate([waiting, block])
-        keys = ids[:-1].astype(np.uint64) << np.uint64(32) | ids[1:]
+        keys = _keys(ids[:-1], ids[1:])
         places = pairs.searchsorted(keys)
         matches = np.flatnonzero((pairs[places] == keys) & (places < len(pairs) - 1))
         run_starts = np.maximum.accumulate(np.where(np.diff(matches, prepend=-2) > 1, matches, 0))

@@ -1,5 +1,6 @@
 """Turn a stream of UTF-8 into ids, in memory that grows only with the number of distinct words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,10 +15,11 @@ from wordbench.errors import InputError
 MAX_TOKEN_BYTES = 65_536
 _PAD = WORD_SEPARATOR.encode() * PADDING
 _LONGEST_JOINER = 3
+_CHARACTER_START = re.compile(rb"[^\x80-\xbf]")
 
 
-class TokenTooLong(InputError):
-    pass
+class BadText(InputError):
+    """The message lacks the name of the text, which the tokenizer does not know."""
 
 
 class Tokenizer:
@@ -35,7 +37,7 @@ class Tokenizer:
     def encode(self, pieces: Iterable[bytes]) -> Iterator[Ids]:
         """Stream the ids of a text, which may be cut into pieces between any two characters."""
         waiting = bytearray()
-        for piece in pieces:
+        for piece in _shortened(pieces):
             waiting += piece
             if len(waiting) >= BLOCK:
                 ids, taken = self._encode(bytes(waiting), final=False)
@@ -54,12 +56,16 @@ class Tokenizer:
         return self._spelling[: self._used[len(self) + 1]].tobytes()
 
     def _encode(self, text: bytes, final: bool) -> tuple[Ids, int]:
+        try:
+            text.decode()  # the kernels trust their bytes
+        except UnicodeDecodeError as error:
+            raise BadText(f"the text is not UTF-8 ({error.reason})") from None
         data = np.frombuffer(text + _PAD, np.uint8)
         spans = np.empty((len(text), 3), np.int64)  # only the rows that are written become memory
         spans = spans[: find_tokens(data, len(text), self._roles, spans)]
         if len(spans) and (lengths := spans[:, 1] - spans[:, 0]).max() > MAX_TOKEN_BYTES:
             start = spans[lengths.argmax(), 0]
-            raise TokenTooLong(
+            raise BadText(
                 f"the token {text[start : start + 20].decode(errors='ignore')!r}... is longer "
                 f"than the limit of {MAX_TOKEN_BYTES:,} bytes"
             )
@@ -92,6 +98,18 @@ class Tokenizer:
             data = np.frombuffer(self._words() + _PAD, np.uint8)
             self._used[0] = 0
             self._number(data, spans)
+
+
+def _shortened(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Cut a long piece between characters, since its tokens take many times its memory."""
+    for piece in pieces:
+        start = 0
+        while len(piece) - start > 2 * BLOCK:
+            found = _CHARACTER_START.search(piece, start + BLOCK)
+            end = found.start() if found else len(piece)
+            yield piece[start:end]
+            start = end
+        yield piece[start:]
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:

@@ -1,0 +1,23 @@
+import csv
+
+import numpy as np
+
+from wordbench.topics.model import DenseTopics
+
+
+def test_inferred_rows_name_the_files_of_a_folder(cli, tmp_path):
+    tokenised = {"tokens": "words", "case": "lower"}
+    DenseTopics(["cat", "car"], tokenised, np.full(2, 1e-6), np.eye(2)).save(tmp_path / "model")
+    (tmp_path / "new" / "more").mkdir(parents=True)
+    files = {"=1,1": "car\ncar", "empty": "", "more/two": '{"text": "cat"}\n{"text": "car"}'}
+    for name, text in files.items():
+        (tmp_path / "new" / name).write_text(text)
+    _, *rows = csv.reader(cli("topics", "model", "--infer", "new").stdout.splitlines())
+    found = [(name, round(float(cat), 1)) for name, cat, _ in rows]
+    assert found == [("'=1,1", 0), ("empty", 0.5), ("more/two:1", 1), ("more/two:2", 0)]
+
+
+def test_a_second_data_set_is_refused(cli, tmp_path, themed_text):
+    done = cli("train", "cbow", "-d", themed_text, "-d", "wiki-sample", "-o", "model", status=2)
+    assert "-d is given 2 times" in done.stderr
+    assert not (tmp_path / "model").exists()
