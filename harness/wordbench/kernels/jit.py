@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from wordbench.files import cache_folder, locked
 from wordbench.fingerprint import fingerprint
@@ -57,6 +58,12 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
             super().__init__(function)
         finally:
             numba.config.CACHE_DIR = default
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Skip numba's start of its compiler, which costs 0.3 s and imports scipy."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError), locked(self._folder):
