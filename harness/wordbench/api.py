@@ -9,7 +9,6 @@ from wordbench.engine.stored import stored_results
 from wordbench.engine.suites import as_list
 from wordbench.files import Location
 from wordbench.models import Model
-from wordbench.results import Results
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,14 +86,9 @@ def report(
     format: str = "table",
     *,
     metrics: Sequence[str] = (),
+    baseline: str | None = None,
     plugins: Iterable[Location] = (),
 ) -> str:
     """Render a frame of rows, a store or a JSON file of rows."""
-    import pandas as pd
-
-    if isinstance(results, pd.DataFrame):
-        rows: Any = results.astype(object).where(results.notna(), None).to_dict("records")
-        found = Results(rows)
-    else:
-        found = stored_results(results)
-    return str(Session(plugins).registry.find("format", format)(as_list(metrics)).render(found))
+    writer = Session(plugins).registry.find("format", format)(as_list(metrics), baseline)
+    return str(writer.render(stored_results(results)))

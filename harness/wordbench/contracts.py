@@ -13,7 +13,7 @@ from wordbench.downloads import Download
 from wordbench.files import files_under
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from wordbench.models import Model
 
@@ -198,6 +198,8 @@ class Metric:
     unit: str = ""
     headline: bool = True
     """Whether tables show it without being asked."""
+    per_item: Callable[["NDArray[Any]"], "NDArray[Any]"] | None = None
+    """For a metric that is not the mean of its items: see `wordbench.items`."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ def run(
     ] = None,
     format: common.Format = None,
     metrics: common.Metrics = None,
+    baseline: common.Baseline = None,
     plugins: common.Plugins = None,
     debug: Annotated[bool, Option("--debug", help="Run in this process, for a debugger.")] = False,
     quiet: common.Quiet = False,
@@ -41,7 +42,7 @@ def run(
     Finished cells are not run again. Options replace what a suite says.
     """
     session = common.open_session(plugins, quiet)
-    printer = common.Printer(session, format, metrics, None)
+    printer = common.Printer(session, format, metrics, None, baseline)
     chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
     printer.finish(session.run(suite, out, debug, data, device=device, timeout=timeout, **chosen))
 
@@ -57,10 +58,11 @@ def evaluate(
     device: common.Device = None,
     format: common.Format = None,
     metrics: common.Metrics = None,
+    baseline: common.Baseline = None,
     plugins: common.Plugins = None,
     quiet: common.Quiet = False,
 ) -> None:
     """Score model files."""
     session = common.open_session(plugins, quiet)
-    printer = common.Printer(session, format, metrics, None)
+    printer = common.Printer(session, format, metrics, None, baseline)
     printer.finish(session.evaluate(models, tasks, data, threads, device or "auto"))

@@ -32,7 +32,7 @@ Plugins = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 Format = Annotated[
     str | None,
-    Option("--format", "-f", metavar="NAME", help="table, markdown, latex, csv or json."),
+    Option("--format", "-f", metavar="NAME", help="table, markdown, latex, html, csv, json, ..."),
 ]
 Metrics = Annotated[
     list[str] | None,
@@ -42,6 +42,9 @@ Metrics = Annotated[
         metavar="PATTERN",
         help="Show these metrics: '*' is all, and 'accuracy:*' is accuracy by section.",
     ),
+]
+Baseline = Annotated[
+    str | None, Option(metavar="TRAINER", help="Test the others against this row of the table.")
 ]
 Output = Annotated[
     Path | None,
@@ -76,7 +79,12 @@ class Printer:
     """Checks the format when it is made, and so before the work."""
 
     def __init__(
-        self, session: "Session", format: str | None, metrics: list[str] | None, output: Path | None
+        self,
+        session: "Session",
+        format: str | None,
+        metrics: list[str] | None,
+        output: Path | None,
+        baseline: str | None = None,
     ) -> None:
         if output and not format:
             suffix = without_compression(output).suffix.lower()
@@ -84,7 +92,7 @@ class Printer:
             format = next((n for n, each in formats if suffix in each.suffixes), None)
             if not format and suffix:
                 raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
-        self._format = session.registry.find("format", format or "table")(metrics or ())
+        self._format = session.registry.find("format", format or "table")(metrics or (), baseline)
         self._output = output
 
     def show(self, results: "Results") -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from wordbench.engine import steps
 from wordbench.engine.measure import describe_machine
@@ -39,7 +40,7 @@ class Runner:
     timeout: float | None = None
     debug: bool = False
 
-    def run(self, cells: Sequence[Cell]) -> Results:
+    def run(self, cells: Sequence[Cell], suite: dict[str, Any] | None = None) -> Results:
         unfinished = [cell for cell in cells if not self._finished(cell)]
         with redirect_stdout(sys.stderr):
             # All data first: a bad file should stop the run before hours are spent.
@@ -49,7 +50,8 @@ class Runner:
             tasks = (step for cell in unfinished for step in cell.evaluations.values())
             for evaluation in {step.identity: step for step in tasks}.values():
                 steps.check(evaluation)
-            run = self.store.record_run([labels for cell in cells for labels in cell.labels()])
+            asked = [labels for cell in cells for labels in cell.labels()]
+            run = self.store.record_run(asked, suite or {})
             for number, cell in enumerate(unfinished, 1):
                 self.run_cell(cell, f"[{number}/{len(unfinished)}] ")
         return self.store.results([run])

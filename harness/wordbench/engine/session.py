@@ -58,7 +58,8 @@ class Session:
             whole = base.overridden(data=given, **overrides)
             cells = Planner(self.registry, whole.bases).cells(whole)
             store = Store.open(out, create=True)
-            return Runner(store, self.display, self.registry.files, whole.timeout, debug).run(cells)
+            runner = Runner(store, self.display, self.registry.files, whole.timeout, debug)
+            return runner.run(cells, whole.record())
 
     def train(
         self, trainer: Any, data: Any, seed: int, output: Path | None = None, **settings: Any

@@ -21,6 +21,7 @@ from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
 from wordbench.errors import InputError, TrainingError, WordbenchError
 from wordbench.files import build_once, cache_folder, locked, read_json, write_json
+from wordbench.items import item_error
 from wordbench.models import Model, read_model
 from wordbench.resources import Resources
 from wordbench.results import Outcome
@@ -170,14 +171,16 @@ def _figures(task: Task, scores: Scores) -> list[dict[str, Any]]:
                 raise WordbenchError(f"{task.name} gave {name!r}, which its metrics do not declare")
             if value is not None and not math.isfinite(value):
                 raise WordbenchError(f"{task.name} gave {value} for {name}")
+            metric = name if section is None else f"{name}:{section}"
             figures.append(
                 {
-                    "metric": name if section is None else f"{name}:{section}",
+                    "metric": metric,
                     "section": section,
                     "value": None if value is None else float(value),
                     "unit": declared[name].unit,
                     "better": declared[name].better,
                     "headline": declared[name].headline and section is None,
+                    "item_error": item_error(declared[name], scores.items.get(metric), value),
                 }
             )
     return figures

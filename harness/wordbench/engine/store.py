@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 import uuid
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
@@ -67,7 +67,7 @@ class Store:
         """Keep a failure for reports. It never counts as a finished step."""
         write_json(self._failure_file(key), vars(outcome))
 
-    def record_run(self, labels: list[Row]) -> dict[str, Any]:
+    def record_run(self, labels: list[Row], suite: dict[str, Any]) -> dict[str, Any]:
         """Note what a run asked for, and where it stood. Returns what its rows share."""
         started = datetime.now(UTC)
         shared = {"time": started.isoformat(timespec="seconds"), "commit": _commit()}
@@ -75,6 +75,7 @@ class Store:
             **shared,
             "command": ["wordbench", *sys.argv[1:]] if sys.argv[0].endswith("wordbench") else None,
             "wordbench": metadata.version("wordbench"),
+            "suite": suite,
             "steps": labels,
         }
         name = f"{started:%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}.json"
@@ -85,7 +86,7 @@ class Store:
         """Return the runs, oldest first."""
         return [read_json(path) for path in sorted(self.folder.glob("runs/[0-9]*.json"))]
 
-    def results(self, runs: Iterable[dict[str, Any]]) -> Results:
+    def results(self, runs: Sequence[dict[str, Any]]) -> Results:
         """Return the latest result of each cell of `runs`.
 
         When a variant or a task is run with new code or data, its older cells drop out, so
@@ -109,7 +110,7 @@ class Store:
             for step in seeds.values()
         ]
         rows = [row for step in steps for row in outcomes[step["key"]].rows(step)]
-        return Results(rows, outcomes, self.items)
+        return Results(rows, outcomes, self.items, self.folder, runs)
 
     def _failure_file(self, key: str) -> Path:
         return self.folder / "failures" / f"{key}.json"
