@@ -17,6 +17,7 @@ _WORD_HEADING = re.compile(
     r"|source|first|second|third|fourth|singular|plural",
     re.IGNORECASE,
 )
+_PLACES = (r".*1|first", r".*2|second", r".*3|third", r".*4|fourth|target|answer|expected")
 _SECTION_HEADING = re.compile(r"type|section|category|relation", re.IGNORECASE)
 
 
@@ -39,7 +40,7 @@ def _questions(table: Table, section: str) -> Iterator[Question]:
             found = (at for at, text in enumerate(line.fields) if _SECTION_HEADING.fullmatch(text))
             lines, words, width, names = (
                 lines[number + 1 :],
-                headed,
+                _in_order(headed, line),
                 len(line.fields),
                 next(found, None),
             )
@@ -55,6 +56,15 @@ def _questions(table: Table, section: str) -> Iterator[Question]:
             raise table.error(line, f"expected four words, not {line.fields[:6]}.")
         else:
             table.pass_over(line)
+
+
+def _in_order(columns: list[int], header: Line) -> list[int]:
+    """Put columns in the order that their headings give, if those name each place once."""
+    places = [
+        [at for at in columns if re.fullmatch(pattern, header.fields[at], re.IGNORECASE)]
+        for pattern in _PLACES
+    ]
+    return [at for (at,) in places] if all(len(each) == 1 for each in places) else columns
 
 
 def _crossed_pairs(table: Table, section: str) -> Iterator[Question]:

@@ -32,10 +32,10 @@ class UciBags(CorpusDataset):
 
     def prepare(self, folder: Path) -> None:
         path, vocabulary = self.paths()
-        writer = self.writer(folder)
-        with reading(path, getattr(self, "encoding", "utf-8")) as file:
+        writer, encoding = self.writer(folder), getattr(self, "encoding", "utf-8")
+        with reading(path, encoding) as file:
             documents, size, entries, line = _header(file, path)
-            words = _words(vocabulary, size)
+            words = _words(vocabulary, size, encoding)
             rows = _checked_rows(file, path, line, (documents, size, MAX_COUNT), entries)
             writer.add("train", _ids(rows, documents))
         index: dict[str, int] = {}
@@ -61,10 +61,11 @@ def _header(file: IO[str], path: Path) -> tuple[int, int, int, int]:
     return numbers[0], numbers[1], numbers[2], line + 1
 
 
-def _words(path: Path | None, size: int) -> list[str]:
+def _words(path: Path | None, size: int, encoding: str) -> list[str]:
     if path is None:
         return [str(number) for number in range(1, size + 1)]
-    words = [line.replace(WORD_SEPARATOR, " ").strip() for line in read_lines(path) if line.strip()]
+    lines = read_lines(path, encoding)
+    words = [line.replace(WORD_SEPARATOR, " ").strip() for line in lines if line.strip()]
     if len(words) != size:
         raise InputError(f"{path} has {len(words):,} words, and the counts' header says {size:,}.")
     return words

@@ -1,27 +1,13 @@
 """Graphs: the public ones, and a user's list of edges."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
 from wordbench import Dataset, Graph, UserFiles, option
+from wordbench_datasets.edges import Nodes, read_edges, read_node_labels
 from wordbench_datasets.sources import downloads
-from wordbench_datasets.tables import Table, as_number, read_lines, read_table
-
-_HEADING = re.compile(
-    r"source|target|src|dst|from|to|(node|id|vertex)[ _]?(id|[12])?|weight|label|class|group",
-    re.IGNORECASE,
-)
-
-
-def _rows(path: Path, encoding: str) -> Table:
-    """Drop a header, and whatever stands above it."""
-    table = read_table(path, 2, encoding)
-    for number, line in enumerate(table.lines[:10]):
-        if len(line.fields) > 1 and all(map(_HEADING.fullmatch, line.fields)):
-            return table._replace(lines=table.lines[number + 1 :])
-    return table
+from wordbench_datasets.tables import read_lines
 
 
 class Graphs(Dataset):
@@ -37,22 +23,9 @@ class EdgeList(UserFiles, Graphs):
     labels: Path | None = option(None, "A file with a node and one or more of its labels a row")
 
     def read(self) -> Graph:
-        table, edges, weights = _rows(self.path, self.encoding), [], []
-        nodes: dict[str, int] = {}
-        for line in table.lines:
-            weight = as_number(line.get(2) or "1")
-            if len(line.fields) > 3 or not all(line.fields) or weight is None or weight < 0:
-                raise table.error(line, "expected two nodes, and perhaps a weight of 0 or more.")
-            ends = [nodes.setdefault(name, len(nodes)) for name in line.fields[:2]]
-            if len(ends) == 2:
-                edges.append(ends)
-                weights.append(weight)
-        names: dict[str, int] = {}
-        labels = [
-            (nodes.setdefault(line.fields[0], len(nodes)), names.setdefault(label, len(names)))
-            for line in (_rows(self.labels, self.encoding).lines if self.labels else ())
-            for label in filter(None, line.fields[1:])
-        ]
+        nodes: Nodes = {}
+        edges, weights = read_edges(self.path, self.encoding, nodes)
+        labels = read_node_labels(self.labels, self.encoding, nodes) if self.labels else []
         return Graph.of(list(nodes), edges, weights, self.directed, labels)
 
 

@@ -1,38 +1,60 @@
 """Words and phrases with labels: categories, sentiments, and a user's buckets."""
 
 import re
+import warnings
+from collections import Counter
 from pathlib import Path
 
-from wordbench import Dataset, InputError, UserFiles
+from wordbench import Dataset, InputError, InputWarning, UserFiles
 from wordbench.vectors.questions import Labelled
 from wordbench_datasets.sources import downloads
-from wordbench_datasets.tables import read_lines, read_table
+from wordbench_datasets.tables import Line, Table, read_lines, read_table
 
 _TEXT_HEADING = re.compile(r"word|text|phrase|sentence|term", re.IGNORECASE)
 _LABEL_HEADING = re.compile(r"label|category|bucket|class|sentiment|subject", re.IGNORECASE)
 
 
 def read_labelled(path: Path, encoding: str = "utf-8-sig") -> Labelled:
-    """Without a header, the label is whichever of two columns varies less, or else the second."""
     table = read_table(path, 2, encoding)
-    for number, line in enumerate(table.lines[:10]):
+    lines, text, label = _by_header(table) or _by_content(table)
+    lines = [line for line in lines if line.get(text)]
+    if unlabelled := [line for line in lines if not line.get(label)]:
+        message = f"{len(unlabelled):,} rows have no label, and are passed over."
+        warnings.warn(str(table.error(unlabelled[0], message)), InputWarning, stacklevel=2)
+    lines = [line for line in lines if line.get(label)]
+    if not lines:
+        raise InputError(f"{path}: no row holds a text and a label.")
+    return Labelled([line.get(text) for line in lines], [line.get(label) for line in lines])
+
+
+def _by_header(table: Table) -> tuple[list[Line], int, int] | None:
+    """Return the rows of data, and the columns of the text and the label."""
+    for number, header in enumerate(table.lines[:10]):
         texts, labels = (
-            [at for at, field in enumerate(line.fields) if heading.fullmatch(field)]
+            [at for at, field in enumerate(header.fields) if heading.fullmatch(field)]
             for heading in (_TEXT_HEADING, _LABEL_HEADING)
         )
         if texts and labels:
-            rows = [(each.get(texts[0]), each.get(labels[0])) for each in table.lines[number + 1 :]]
-            break
-    else:
-        if odd := [line for line in table.lines if len(line.fields) != 2]:
-            raise table.error(odd[0], "expected a text and a label, or a header that names them.")
-        rows = [(line.fields[0], line.fields[1]) for line in table.lines]
-        if len({first for first, _ in rows}) < len({second for _, second in rows}):
-            rows = [(second, first) for first, second in rows]
-    rows = [row for row in rows if all(row)]
-    if not rows:
-        raise InputError(f"{path}: no row holds a text and a label.")
-    return Labelled([text for text, _ in rows], [label for _, label in rows])
+            lines = table.lines[number + 1 :]
+            if odd := [line for line in lines if len(line.fields) > len(header.fields)]:
+                raise table.error(odd[0], "there are more fields than headings. Quote the text.")
+            return lines, texts[0], labels[0]
+    return None
+
+
+def _by_content(table: Table) -> tuple[list[Line], int, int]:
+    """The label is whichever of two columns varies less, or else the second."""
+    lines = table.lines
+    start = next((at for at, line in enumerate(lines[:10]) if len(line.fields) == 2), 0)
+    if odd := [line for line in lines[start:] if len(line.fields) != 2]:
+        raise table.error(odd[0], "expected a text and a label, or a header that names them.")
+    firsts, seconds = (Counter(line.fields[at] for line in lines[start:]) for at in (0, 1))
+    label, sizes = (0, firsts) if len(firsts) < len(seconds) else (1, seconds)
+    lone = [name for name, size in sizes.items() if size == 1]
+    start += len(sizes) > 2 and lone == [lines[start].fields[label]]  # a header in other words
+    for line in lines[:start]:
+        table.pass_over(line)
+    return lines[start:], 1 - label, label
 
 
 class LabelledSet(Dataset):

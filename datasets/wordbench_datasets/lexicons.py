@@ -1,11 +1,13 @@
 """Public lists that give each word a number."""
 
+import itertools
+import re
 from typing import ClassVar
 
 from wordbench import Dataset, InputError, UserFiles
 from wordbench.ranking.data import WordValues
 from wordbench_datasets.sources import downloads
-from wordbench_datasets.tables import as_number, read_table
+from wordbench_datasets.tables import MISSING, Numbers, open_table
 
 
 class Lexicon(Dataset):
@@ -13,12 +15,18 @@ class Lexicon(Dataset):
     column: ClassVar[int] = 1
 
     def read(self) -> WordValues:
-        """A row without a number, such as a header, is passed over. A word's first row counts."""
-        table = read_table(self.files()[0], 2, getattr(self, "encoding", "utf-8-sig"))
+        """A header and rows whose number is missing are passed over. A word's first row counts."""
+        table, rest = open_table(self.files()[0], 2, getattr(self, "encoding", "utf-8-sig"))
         values: dict[str, float] = {}
-        for line in table.lines:
-            if (value := as_number(line.get(self.column))) is not None:
-                values.setdefault(line.fields[0].lower(), value)
+        numbers = Numbers(table)
+        for line in itertools.chain(table.lines, rest):
+            text = line.get(self.column)
+            if MISSING.fullmatch(text) or not (values or re.match(r"\W?\d", text)):
+                continue
+            if (value := numbers.read(line, text)) is None:
+                raise table.error(line, f"expected a plain number, not {text[:40]!r}.")
+            values.setdefault(line.fields[0].lower(), value)
+        numbers.check()
         if not values:
             raise InputError(f"{table.path}: no row holds a word and a number.")
         return WordValues(values)

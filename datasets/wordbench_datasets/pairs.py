@@ -6,11 +6,11 @@ from pathlib import Path
 from wordbench import Dataset, InputError, UserFiles, option
 from wordbench.vectors.questions import WordPairs
 from wordbench_datasets.sources import downloads, gensim_sample
-from wordbench_datasets.tables import Line, Table, as_number, read_table
+from wordbench_datasets.tables import MISSING, Line, Numbers, Table, as_number, read_table
 
 _RATING_HEADING = re.compile(r"score|sim|mean|rating|average|gold", re.IGNORECASE)
+_HEADING = re.compile(rf"{_RATING_HEADING.pattern}|word|term", re.IGNORECASE)
 _SPREAD_HEADING = re.compile(r"(?<![a-z])(sd|std|se|n)(?![a-z])|dev|var|err|count", re.IGNORECASE)
-_MISSING = re.compile(r"#?n/?a|nan|null|none|[-?.]*", re.IGNORECASE)
 
 
 def read_pairs(path: Path, column: int | None = None, encoding: str = "utf-8-sig") -> WordPairs:
@@ -20,14 +20,16 @@ def read_pairs(path: Path, column: int | None = None, encoding: str = "utf-8-sig
     if len(texts) < 2 or not numbers:
         raise InputError(f"{path}: most rows should hold two words and a rating.")
     header, body = _header_and_body(table, texts, numbers)
+    if header.get(texts[1]) and not _HEADING.search(" ".join(header.fields)):
+        table.pass_over(header)  # it may be a pair whose rating is mistyped
     texts = _word_columns(header, body, texts)
     rating = column - 1 if column else _rating_column(table, header, texts, numbers)
     if not column:
         _refuse_split_decimals(table, body, rating, len(header.fields))
 
-    pairs = WordPairs([], [], [])
+    pairs, ratings = WordPairs([], [], []), Numbers(table)
     for line in body:
-        value = as_number(line.get(rating))
+        value = ratings.read(line, line.get(rating))
         if value is None or not line.get(texts[0]) or not line.get(texts[1]):
             problem = (
                 f"expected two words, and a rating in column {rating + 1}, not {line.fields[:6]}."
@@ -36,6 +38,7 @@ def read_pairs(path: Path, column: int | None = None, encoding: str = "utf-8-sig
         pairs.firsts.append(line.fields[texts[0]])
         pairs.seconds.append(line.fields[texts[1]])
         pairs.ratings.append(value)
+    ratings.check()
     return pairs
 
 
@@ -47,7 +50,7 @@ def _header_and_body(table: Table, texts: list[int], numbers: list[int]) -> tupl
     while first:
         line = lines[first - 1]
         is_title = not line.get(texts[1]) or (table.separator == " " and len(line.fields) < 3)
-        if is_title or not all(_MISSING.fullmatch(line.get(at)) for at in numbers):
+        if is_title or not all(MISSING.fullmatch(line.get(at)) for at in numbers):
             break
         first -= 1
     return lines[first - 1] if first else Line(0, []), lines[first:]

@@ -12,6 +12,7 @@ from wordbench.ranking.model import MAX_CANDIDATES
 from wordbench_datasets.sources import downloads
 from wordbench_datasets.tables import Line, Table, read_lines, read_table
 
+_POSITION = re.compile(r"\d{1,9}")
 _RANKED = re.compile(r"(\d{1,9})\s*:\s*(\S.*)")
 
 
@@ -44,7 +45,7 @@ def _rows(table: Table) -> Iterator[Any]:
         if not begun and not any(ranked) and not line.get(2).isdecimal():
             continue  # a title or a header
         begun = True
-        if not ranked or not all(ranked) or not line.fields[2].isdecimal():
+        if not ranked or not all(ranked) or not _POSITION.fullmatch(line.fields[2]):
             raise table.error(line, "expected a sentence, a target, its position, then rank:word.")
         if len(ranked) > MAX_CANDIDATES:
             raise table.error(line, f"there are more than {MAX_CANDIDATES} candidates.")
@@ -58,11 +59,7 @@ def _rows(table: Table) -> Iterator[Any]:
 
 
 def _place(table: Table, line: Line) -> Substitution:
-    sentence, target, position = (
-        line.fields[0],
-        line.fields[1],
-        int(line.fields[2]),
-    )
+    sentence, target, position = line.fields[0], line.fields[1], int(line.fields[2])
     tokens = sentence.split()
     end = position + len(target.split())
     if " ".join(tokens[position:end]).lower() == target.lower():

@@ -1,6 +1,7 @@
 """Do word vectors sort words and phrases into buckets? Nothing is trained on the labels."""
 
 import itertools
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -163,7 +164,7 @@ class Categorization(Task):
 
 
 def _folded(texts: list[str]) -> Names:
-    return np.array([text.lower() for text in texts], np.str_)
+    return np.array([unicodedata.normalize("NFC", text).lower() for text in texts], np.str_)
 
 
 def _pairwise_auc(fits: Matrix, belongs: NDArray[np.bool_]) -> float | None:
