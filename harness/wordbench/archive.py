@@ -54,5 +54,7 @@ def read_archive(path: Path) -> tuple[str, dict[str, Any]]:
                     with archive.open(member) as file:
                         state[member[:-4]] = np.lib.format.read_array(file, allow_pickle=False)
             return manifest["class"], state
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+    except (FileNotFoundError, MemoryError):
+        raise
+    except Exception as error:  # zipfile and numpy raise many kinds for a damaged file
         raise InputError(f"{path} cannot be read: {error}") from error

@@ -1,17 +1,20 @@
 import pickle
 import struct
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import load_facebook_vectors
+from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import wordbench
 from wordbench import InputError, InputWarning, WordVectors
-from wordbench.vectors import reading
+from wordbench.vectors import facebook, parsing, reading
 
 
 @pytest.fixture
@@ -91,6 +94,8 @@ def test_the_first_of_a_repeated_word_is_kept(load):
         (b"2 2\na 1 2\nb nan 2\n", "line 3: 'nan'"),
         (b"a 1 2\n\nb 1e40 2\n", "line 3: '1e40'"),
         (b"1 1\na " + struct.pack("<f", np.inf), "entry 1"),
+        (b"2 2\na " + bytes(12) + b"\nb " + bytes(12), "4 bytes follow the 2 rows of 2"),
+        (b"2 2\ra 1 2\rb 3 4\r", "end in CR"),
         (b"<!DOCTYPE html><html>", "a web page"),
         (pickle.dumps({"a": 1}), "a pickle"),
         (b"just some prose\n", "not a file of word vectors"),
@@ -138,12 +143,74 @@ def test_files_pass_to_and_from_gensim(tmp_path, monkeypatch, suffix):
     assert as_dict(wordbench.load(tmp_path / "theirs")) == as_dict(model)
 
 
-@pytest.mark.parametrize("word", ["new york", "a\nb"])
+@pytest.mark.parametrize("word", ["new york", "a\nb", "\ud800", "é" * 40_000], ids=range(4))
 def test_a_word_that_the_format_cannot_hold_leaves_the_old_file(tmp_path, word):
     (tmp_path / "model.bin").write_text("old")
     model = WordVectors([word], [[1.0]])
-    with pytest.raises(InputError, match=repr(word).replace("\\", "\\\\")):
+    with pytest.raises(InputError, match=repr(word[:80]).replace("\\", "\\\\")):
         model.save(tmp_path / "model.bin")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
     model.save(tmp_path / "model.wb")
     assert wordbench.load(tmp_path / "model.wb").words == [word]
+
+
+@pytest.mark.parametrize(
+    "start", [b"", b"a 1 2\n" * 60, b"2 2\na " + bytes(8)], ids=["first", "text", "binary"]
+)
+def test_a_word_of_100_mb_is_refused_with_the_limit(load, tmp_path, start):
+    with pytest.raises(InputError, match="limit of 65,536 bytes"):
+        load(start + b"x" * 100_000_000 + b" 1 2\n")
+    (tmp_path / "vectors.bin").unlink()
+
+
+NUMBERS = st.from_regex(r"[+-]?[0-9]{0,25}\.?[0-9]{0,25}([eE][+-]?[0-9]{0,3})?", fullmatch=True)
+
+
+@given(st.lists(NUMBERS | st.text("1.e+-x", min_size=1, max_size=6), min_size=1, max_size=20))
+def test_the_kernel_reads_numbers_as_python_does(fields):
+    for field in fields:
+        vectors, spans = np.empty((1, 1), np.float32), np.empty((1, 2), np.int64)
+        data = np.frombuffer(f"a {field}\n".encode(), np.uint8)
+        rows, _ = parsing.parse_rows(data, 0, vectors, spans)
+        try:
+            with np.errstate(over="ignore"):
+                expected = np.float32(float(field))
+        except ValueError:
+            expected = np.nan
+        assert rows == np.isfinite(expected)
+        assert not rows or vectors[0, 0] == pytest.approx(expected, rel=2e-7, abs=1e-44)
+
+
+@pytest.mark.parametrize("name", ["lee_fasttext_new.bin", "toy-model.bin"])
+def test_a_fasttext_model_equals_gensims(monkeypatch, name):
+    monkeypatch.setattr(reading, "_BLOCK", 500)
+    monkeypatch.setattr(facebook, "_BLOCK", 500)
+    ours, theirs = wordbench.load(datapath(name)), load_facebook_vectors(datapath(name))
+    assert ours.words == theirs.index_to_key
+    words = [word for word in [*ours.words, "unheard"] if word != "</s>"]
+    np.testing.assert_allclose([ours[word] for word in words], theirs[words], atol=1e-5)
+
+
+@pytest.mark.parametrize(("size", "what"), [(200, "291 words"), (6500, "391 rows")])
+def test_a_cut_fasttext_model_gives_both_counts(load, size, what):
+    with pytest.raises(InputError, match=rf"promises {what}, and there are \d"):
+        load(Path(datapath("crime-and-punishment.bin")).read_bytes()[:size])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["fasttext", "wordbench"])
+@given(st.lists(st.tuples(st.integers(4, 700), st.integers(0, 255)), max_size=4), st.integers(4))
+def test_a_damaged_model_loads_or_is_refused(tmp_path, kind, changes, size):
+    path = tmp_path / "model"
+    WordVectors(["a", "b"], np.ones((2, 60))).save(path)
+    source = Path(datapath("crime-and-punishment.bin")) if kind == "fasttext" else path
+    content = bytearray(source.read_bytes())
+    for at, value in changes:
+        content[at] = value
+    path.write_bytes(content[:size])
+    try:
+        model = wordbench.load(path)
+    except InputError as error:
+        assert str(path) in str(error)
+    else:
+        assert len(model) == (291 if kind == "fasttext" else 2)

@@ -12,12 +12,11 @@ import numpy as np
 
 from wordbench.errors import InputError, InputWarning
 from wordbench.files import reading
+from wordbench.vectors import facebook
 from wordbench.vectors.model import Matrix, WordVectors
-from wordbench.vectors.subwords import read_facebook_model
 
-MAX_DIM = 65_536
-_BLOCK = 1 << 22
-_FASTTEXT_MARK = (793712314).to_bytes(4, "little")
+MAX_DIM = MAX_WORD_BYTES = 65_536
+_BLOCK = _LONGEST_LINE = 1 << 22
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*\n")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _IMPOSTORS = {
@@ -37,8 +36,9 @@ def read_vectors(path: Path) -> WordVectors:
         for pattern, what in _IMPOSTORS.items():
             if re.match(pattern, start, re.IGNORECASE):
                 raise InputError(f"{path} is not a file of word vectors: it is {what}.")
-        if start.startswith(_FASTTEXT_MARK):
-            return read_facebook_model(path)
+        if start.startswith(facebook.MARK):
+            model = facebook.FacebookFile(start, file, path)
+            return model.model(_decoded(model.words(), path))
         header = _HEADER.match(start)
         count, dim = (int(header[1]), int(header[2])) if header else (None, 0)
         if header and not 1 <= dim <= MAX_DIM:
@@ -47,7 +47,7 @@ def read_vectors(path: Path) -> WordVectors:
             )
         body = start[header.end() :] if header else start
         if header and _is_binary(body, dim):
-            rows = _binary_rows(body, file, dim, path)
+            rows = _binary_rows(body, file, int(header[1]), dim, path)
         else:
             first_line = 1 + (header[0].count(b"\n") if header else 0)
             rows = _text_rows(body, file, _text_dim(body, dim, path), path, first_line)
@@ -58,6 +58,8 @@ def read_vectors(path: Path) -> WordVectors:
         )
     if not words:
         raise InputError(f"{path} holds no vectors.")
+    if len(longest := max(words, key=len)) > MAX_WORD_BYTES:
+        raise _too_long(longest, str(path))
     if spaced := [word for word in words if b" " in word and _trailing_numbers(word)]:
         example = spaced[0].decode(errors="replace")
         _warn(
@@ -102,19 +104,25 @@ def _is_binary(body: bytes, dim: int) -> bool:
 def _text_dim(body: bytes, promised: int, path: Path) -> int:
     """Check the header's dimension against the first rows, or take theirs."""
     lines = [line for line in body.split(b"\n", 50)[:50] if line.strip()]
+    if lines and b"\r" in lines[0].strip():
+        raise InputError(f"{path}: its lines end in CR alone. Save it with LF or CRLF.")
+    if lines and len(word := lines[0].split(None, 1)[0]) > MAX_WORD_BYTES:
+        raise _too_long(word, str(path))
     sizes = Counter(_trailing_numbers(line) for line in lines)
     usual = max(sizes, key=lambda size: (sizes[size], size == promised, size > 0, -size), default=0)
     if promised and len(sizes) == 1 and usual not in (0, promised):
         raise InputError(f"{path}: the header promises {promised} numbers a row, not {usual}.")
     if not promised and not usual:
         raise InputError(f"{path} is not a file of word vectors: no row is a word and numbers.")
+    if not promised and usual > MAX_DIM:
+        raise InputError(f"{path}: a row has more than the limit of {MAX_DIM:,} numbers.")
     return promised or usual
 
 
 def _text_rows(data: bytes, file: IO[bytes], dim: int, path: Path, line: int) -> Rows:
     from wordbench.vectors.parsing import parse_rows
 
-    while data := data + file.readline(_BLOCK):
+    while data := data + file.readline(_LONGEST_LINE):
         data = data if data.endswith(b"\n") else data + b"\n"
         most = min(data.count(b"\n"), len(data) // (2 * dim) + 1)
         vectors, spans = np.empty((most, dim), np.float32), np.empty((most, 2), np.int64)
@@ -134,6 +142,8 @@ def _text_rows(data: bytes, file: IO[bytes], dim: int, path: Path, line: int) ->
 def _unusual_row(text: bytes, dim: int, place: str) -> tuple[list[bytes], Matrix]:
     """Read a word that holds spaces, or say what is wrong with the row."""
     word, *fields = text.rsplit(None, dim)
+    if len(word) > MAX_WORD_BYTES:
+        raise _too_long(word, place)
     if len(fields) < dim:
         raise InputError(f"{place}: {len(fields)} numbers follow the word, not {dim}.")
     for field in fields:
@@ -147,8 +157,8 @@ def _unusual_row(text: bytes, dim: int, place: str) -> tuple[list[bytes], Matrix
     return [word], np.array([[float(field) for field in fields]], np.float32)
 
 
-def _binary_rows(data: bytes, file: IO[bytes], dim: int, path: Path) -> Rows:
-    entry = re.compile(rb"\n*([^ ]{0,65536}) (.{%d})" % (4 * dim), re.DOTALL)
+def _binary_rows(data: bytes, file: IO[bytes], count: int, dim: int, path: Path) -> Rows:
+    entry = re.compile(rb"\n*+([^ ]{0,%d}+) (.{%d})" % (MAX_WORD_BYTES, 4 * dim), re.DOTALL)
     total = 0
     while True:
         words, values, at = [], [], 0
@@ -162,10 +172,17 @@ def _binary_rows(data: bytes, file: IO[bytes], dim: int, path: Path) -> Rows:
             raise InputError(f"{path}, entry {row}: a value is not finite.")
         total += len(words)
         yield words, vectors
-        more = file.read(_BLOCK)
-        if not more or not words:
-            return  # a cut entry is not counted, so the header will disagree
-        data = data[at:] + more
+        data, more = data[at:].lstrip(b"\n"), file.read(_BLOCK)
+        if len(word := data.partition(b" ")[0]) > MAX_WORD_BYTES:
+            raise _too_long(word, f"{path}, entry {total + 1}")
+        if not more:
+            break  # a cut entry is not counted, so the header will disagree
+        data += more
+    if total == count and data.strip():
+        raise InputError(
+            f"{path}: {len(data):,} bytes follow the {count:,} rows of {dim} 32-bit numbers "
+            "that the header promises."
+        )
 
 
 def _decoded(words: list[bytes], path: Path) -> list[str]:
@@ -188,6 +205,13 @@ def _distinct(words: list[str], vectors: Matrix, path: Path) -> WordVectors:
         f"{path}: {len(repeats):,} rows repeat a word, such as {repeats[0]!r}. The first is kept."
     )
     return WordVectors(list(first), vectors[list(first.values())])
+
+
+def _too_long(word: bytes, place: str) -> InputError:
+    start = word[:20].decode(errors="replace")
+    return InputError(
+        f"{place}: the word {start!r}... is past the limit of {MAX_WORD_BYTES:,} bytes."
+    )
 
 
 def _warn(message: str) -> None:

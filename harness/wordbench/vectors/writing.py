@@ -7,6 +7,7 @@ from wordbench.errors import InputError, suggest
 from wordbench.files import replacing, without_compression
 from wordbench.models import Model
 from wordbench.vectors.model import WordVectors
+from wordbench.vectors.reading import MAX_WORD_BYTES
 
 FORMATS = ("word2vec-binary", "word2vec-text", "glove", "wordbench")
 _BY_SUFFIX = {
@@ -15,7 +16,7 @@ _BY_SUFFIX = {
     ".txt": "word2vec-text",
     ".glove": "glove",
 }
-_SEPARATOR = re.compile(r"[ \t\n\r\v\f]|^$")
+_UNWRITABLE = re.compile(r"[ \t\n\r\v\f\ud800-\udfff]")
 
 
 def choose_format(path: Path, format: str | None) -> str:
@@ -26,15 +27,20 @@ def choose_format(path: Path, format: str | None) -> str:
     return format
 
 
+def _is_unfit(word: str) -> bool:
+    return bool(_UNWRITABLE.search(word)) or not 0 < len(word.encode()) <= MAX_WORD_BYTES
+
+
 def write_vectors(model: WordVectors, path: Path, format: str | None) -> None:
     from xopen import xopen
 
     format = choose_format(path, format)
     if format == "wordbench":
         return Model.save(model, path)
-    if (unfit := next(filter(_SEPARATOR.search, model.words), None)) is not None:
+    if (unfit := next(filter(_is_unfit, model.words), None)) is not None:
         raise InputError(
-            f"The format {format} cannot hold the word {unfit!r}. Save as .wb, which holds any."
+            f"The format {format} cannot hold the word {unfit[:80]!r}. "
+            "Save as .wb, which holds any."
         )
     numbers = b" %.9g" * model.dim  # nine digits bring every float32 back exactly
     with replacing(path) as draft, xopen(draft, "wb", threads=0) as file:
