@@ -5,6 +5,7 @@ import os
 import shutil
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,7 @@ class Download:
                     for address in addresses:
                         self._append(address, joined, folder)
                 self.verify(target)
-            except (OSError, InputError, zipfile.BadZipFile) as error:
+            except (OSError, InputError, EOFError, zipfile.BadZipFile, zlib.error) as error:
                 failures.append(f"{addresses[0]}: {error}")
             else:
                 for failure in failures:

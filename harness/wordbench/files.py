@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -38,10 +38,16 @@ def cache_folder() -> Path:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write a file at. It becomes `target` only if the block succeeds."""
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        yield target  # a pipe or a device is written to, and must stay what it is
+        return
+    name, target = target.name, target.resolve()  # a link keeps leading to the file
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}-{target.name}")
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}-{name[-50:]}")
     try:
         yield draft
+        with suppress(OSError):  # there is no old file, or the file system has no modes
+            shutil.copymode(target, draft)
         with draft.open("rb") as written:
             os.fsync(written.fileno())  # or a power cut could leave the new name on no content
         draft.replace(target)

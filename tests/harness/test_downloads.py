@@ -1,6 +1,9 @@
+import errno
 import gzip
 import hashlib
+import io
 import lzma
+import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from wordbench import Download, InputError, InputWarning
+from wordbench.files import tar_members
 
 CONTENT = b"first half, second half"
 DIGEST = hashlib.sha256(CONTENT).hexdigest()
@@ -17,6 +21,8 @@ PAGES = {
     "/2": CONTENT[11:],
     "/mirror/set/a%20b.xz": lzma.compress(CONTENT),
     "/cut": CONTENT,
+    "/short.gz": gzip.compress(CONTENT)[:-12],
+    "/page.zip": b"<html>Sign in</html>",
 }
 
 
@@ -60,7 +66,13 @@ def test_the_mirror_comes_first(server, monkeypatch, recwarn):
 
 
 @pytest.mark.parametrize(
-    ("page", "digest", "cause"), [("1", DIGEST, "sha256"), ("cut", None, "cut")]
+    ("page", "digest", "cause"),
+    [
+        ("1", DIGEST, "sha256"),
+        ("cut", None, "IncompleteRead"),
+        ("short.gz", None, "ended before"),
+        ("page.zip", None, "not a zip"),
+    ],
 )
 def test_a_wrong_or_cut_download_is_not_kept(server, page, digest, cause):
     download = Download("set/a", digest, [f"{server}/{page}"])
@@ -75,3 +87,38 @@ def test_an_archive_cannot_write_outside_the_cache(server, tmp_path, monkeypatch
     monkeypatch.setenv("WORDBENCH_MIRROR", str(tmp_path))
     assert Download("a.zip", DIGEST).fetch().read_bytes() == CONTENT
     assert not list(tmp_path.rglob("escaped"))
+
+
+def test_a_tar_archive_gives_its_files_and_follows_no_path(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "secret").write_text("not in the archive")
+    with tarfile.open(tmp_path / "in" / "a.tar", "w") as archive:
+        file, link = tarfile.TarInfo("../escaped"), tarfile.TarInfo("link")
+        file.size, link.type, link.linkname = len(CONTENT), tarfile.SYMTYPE, "../secret"
+        archive.addfile(file, io.BytesIO(CONTENT))
+        archive.addfile(link)
+    assert list(tar_members(tmp_path / "in" / "a.tar")) == [("../escaped", CONTENT)]
+    assert not list(tmp_path.rglob("escaped"))
+
+
+def test_a_damaged_zip_is_refused(server, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a", CONTENT)
+    content = bytearray((tmp_path / "a.zip").read_bytes())
+    content[31] = 0xFF  # the first compressed byte
+    (tmp_path / "a.zip").write_bytes(content)
+    with pytest.raises(InputError, match="decompressing"):
+        Download("a.zip", DIGEST, [str(tmp_path / "a.zip")]).fetch()
+
+
+def test_a_full_disk_leaves_earlier_downloads_and_no_part_of_this_one(server, monkeypatch):
+    def fill(source, target, *size):
+        target.write(source.read(5))
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    earlier = Download("a", DIGEST, [f"{server}/whole.gz"]).fetch()
+    monkeypatch.setattr("shutil.copyfileobj", fill)
+    with pytest.raises(InputError, match="No space left"):
+        Download("b", None, [f"{server}/1"]).fetch()
+    assert [path for path in earlier.parent.parent.iterdir() if path.is_dir()] == [earlier.parent]
+    assert earlier.read_bytes() == CONTENT
