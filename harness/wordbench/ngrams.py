@@ -6,25 +6,20 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.corpus.corpus import LINE_END, Corpus
-from wordbench.models import Model
+from wordbench.corpus.corpus import Corpus
+from wordbench.language import LanguageModel, Predictions, Symbols, symbol_blocks
 
 Keys = NDArray[np.int64]
 
 _BITS = 21  # three ids make one key
 _DISCOUNT = 0.75
+_MOST_WORDS = (1 << _BITS) - 2
 
 
 @dataclass(eq=False, repr=False)
-class Trigrams(Model):
-    """Ids index `words`. The next one is any other word, and the one after it ends a line.
+class Trigrams(LanguageModel):
+    """The arrays of counts are cumulative, so that a range of sorted keys gives its total."""
 
-    The arrays of counts are cumulative, so that a range of sorted keys gives its total at once.
-    """
-
-    kind = "language model"
-
-    words: list[str]
     triples: Keys
     triple_counts: Keys
     pairs: Keys
@@ -32,31 +27,35 @@ class Trigrams(Model):
     """For a pair: how many distinct words come before it."""
     singles: NDArray[np.float64]
 
-    @property
-    def unknown(self) -> int:
-        return len(self.words)
-
     @classmethod
-    def count(cls, corpus: Corpus, min_count: int = 2) -> Self:
-        words = corpus.vocabulary(min_count, (1 << _BITS) - 2).words
+    def count(cls, corpus: Corpus, min_count: int = 2, max_words: int = _MOST_WORDS) -> Self:
+        words = corpus.vocabulary(min_count, min(max_words, _MOST_WORDS)).words
         line_end, keys = len(words) + 1, []
-        last = np.full(2, line_end)
-        for block in corpus.blocks():
-            ids = np.where(block < LINE_END, np.minimum(block, len(words)), line_end)
-            ids = np.concatenate([last, ids])
-            first = np.where(ids[1:-1] == line_end, line_end, ids[:-2])  # no context crosses a line
-            keys.append((first << _BITS | ids[1:-1]) << _BITS | ids[2:])
-            last = ids[-2:]
+        symbols = np.full(2, line_end)
+        for block in symbol_blocks(corpus, len(words)):
+            symbols = np.concatenate([symbols[-2:], block])
+            first, second, word = _triples(symbols, line_end)
+            keys.append((first << _BITS | second) << _BITS | word)
         triples, triple_counts = np.unique(np.concatenate(keys), return_counts=True)
         pairs, pair_counts = np.unique(triples & (1 << 2 * _BITS) - 1, return_counts=True)
         singles = np.bincount(pairs & (1 << _BITS) - 1, minlength=line_end + 1) + 1.0
         totals = [np.concatenate([[0], np.cumsum(each)]) for each in (triple_counts, pair_counts)]
         return cls(words, triples, totals[0], pairs, totals[1], singles / singles.sum())
 
+    def predict(self, symbols: Symbols, device: str = "cpu") -> Predictions:
+        padded = np.concatenate([[self.line_end] * 2, symbols])
+        return Predictions(np.log(self.chances(*_triples(padded, self.line_end))))
+
     def chances(self, first: Keys, second: Keys, word: Keys) -> NDArray[np.float64]:
         """Return p(word | first, second). A context of -1 is not known."""
         chance = _smooth(self.pairs, self.pair_counts, second, word, self.singles[word])
         return _smooth(self.triples, self.triple_counts, first << _BITS | second, word, chance)
+
+
+def _triples(symbols: Symbols, line_end: int) -> tuple[Keys, Keys, Keys]:
+    """No context crosses the end of a line."""
+    second = symbols[1:-1]
+    return np.where(second == line_end, line_end, symbols[:-2]), second, symbols[2:]
 
 
 def _smooth(

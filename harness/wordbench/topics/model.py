@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wordbench.corpus.bags import Bags, Words
 from wordbench.corpus.encoder import DocumentEncoder
+from wordbench.language import Predictor
 
 Matrix = NDArray[np.float32]
 
@@ -16,7 +17,7 @@ _CELLS_AT_ONCE = 1 << 22
 
 
 @dataclass(eq=False, repr=False)
-class TopicModel(DocumentEncoder):
+class TopicModel(DocumentEncoder, Predictor):
     """Topics, and a prior over them. Whoever made them, documents are inferred in one way."""
 
     kind = "topics"
