@@ -12,6 +12,7 @@ def register_tasks(register: Register) -> None:
     from wordbench_tasks.analogy import Analogy
     from wordbench_tasks.classification import TopicClassification
     from wordbench_tasks.coherence import Coherence
+    from wordbench_tasks.distances import Distances
     from wordbench_tasks.nodes import NodeClassification
     from wordbench_tasks.perplexity import Perplexity
     from wordbench_tasks.probes import Categorization, Sentiment, Subject
@@ -27,6 +28,7 @@ def register_tasks(register: Register) -> None:
         Subject,
         NodeClassification,
         Perplexity,
+        Distances,
         Coherence,
         TopicClassification,
         SemEval12,
