@@ -21,6 +21,10 @@ class Doc2Vec(Doc2VecTrainer, Amplified):
     name = "doc2vec"
     averages_context = True
 
+    @property
+    def reach(self) -> int:
+        return self.window if self.context else 0
+
     def fit(self, data: Corpus, context: Context) -> "ParagraphVectors":
         from wordbench_embeddings.network import Network
 

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from wordbench import Context, Corpus, option
+from wordbench import Context, Corpus
 from wordbench.vectors.options import FastTextTrainer
 from wordbench.vectors.subwords import SubwordVectors
-from wordbench_embeddings.word2vec import Amplified
+from wordbench_embeddings.word2vec import Pairwise
 
 
-class FastText(FastTextTrainer, Amplified):
+class FastText(FastTextTrainer, Pairwise):
     """Skip-gram in which a word is the mean of its own row and its character n-grams'."""
 
     name = "fasttext"
-
-    shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
 
     def warm_up(self, data: Corpus, context: Context) -> None:
         from wordbench.vectors.hashing import ngram_buckets

@@ -30,7 +30,7 @@ _BLOCK = 1 << 15
 _FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
 _NEGATIVES_AT_ONCE = 2000
 _TILES_PER_BLOCK = 1 << 15
-_LAST_RATE = 1e-4  # as a share of the first
+LAST_RATE = 1e-4  # as a share of the first
 _LARGEST_WEIGHT = 1e3  # sound training stays far below
 
 
@@ -56,7 +56,7 @@ class Network:
         self._outputs = Outputs(word_rows, len(counts) * options.hs, width, context.threads)
         self._objective = Objective(
             options.negative,
-            getattr(options, "shared_negatives", True),
+            options.shares_negatives,
             huffman_tree(counts if options.hs else counts[:0]),
             word_rows,
             self._outputs.busy,
@@ -121,7 +121,7 @@ class Network:
         sampling.draw_tiles(
             objective, self._noise.share_for(thread), count, seeds[1], workspace.block
         )
-        fall = options.rate * (1 - _LAST_RATE) / total
+        fall = options.rate * (1 - LAST_RATE) / total
         loop = loops.cbow_block if options.averages_context else loops.skipgram_block
         rate = options.rate - fall * number
         before = self._outputs.check_out(thread)
@@ -131,16 +131,7 @@ class Network:
 
     def _end_epoch(self, epoch: int) -> None:
         for weights in (self._inputs, self._outputs.matrix, self._documents):
-            if (
-                not -_LARGEST_WEIGHT
-                < weights.min(initial=0)
-                <= weights.max(initial=0)
-                < _LARGEST_WEIGHT
-            ):
-                raise DivergenceError(
-                    f"Training diverged in epoch {epoch}. Lower rate (now {self.options.rate:g}) "
-                    f"or amplify (now {self.options.amplify:g})."
-                )
+            check_weights(weights, epoch, self.options)
         losses = [workspace.learner.loss for workspace in self._workspaces]
         loss, pairs = np.sum(losses, axis=0)
         if pairs:
@@ -175,11 +166,19 @@ class Network:
             open_window(
                 self._inputs,
                 self._parts,
-                self.options.window * getattr(self.options, "context", True),
+                self.options.reach,
             ),
             rows,
             simd.aligned_zeros((2, self._inputs.shape[1])),
             self._documents,
+        )
+
+
+def check_weights(weights: Floats, epoch: int, options: "Amplified") -> None:
+    if not -_LARGEST_WEIGHT < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST_WEIGHT:
+        raise DivergenceError(
+            f"Training diverged in epoch {epoch}. Lower rate (now {options.rate:g}) "
+            f"or amplify (now {options.amplify:g})."
         )
 
 

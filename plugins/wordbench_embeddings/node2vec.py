@@ -3,12 +3,12 @@
 import numpy as np
 
 from wordbench import Context, Graph, InputError, NodeVectors, option
-from wordbench_embeddings.word2vec import Amplified
+from wordbench_embeddings.word2vec import Pairwise
 
 _COUNTED_ROUNDS = 4
 
 
-class Node2Vec(Amplified):
+class Node2Vec(Pairwise):
     """Skip-gram on random walks over a graph. With p and q at 1, it is DeepWalk."""
 
     name = "node2vec"
@@ -25,7 +25,6 @@ class Node2Vec(Amplified):
     )
     epochs: int = option(1, "Passes over the walks", ge=1)
     sample: float = option(0, "Threshold for thinning frequent nodes; 0 keeps all", ge=0, lt=1)
-    shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
 
     def check(self, data: Graph) -> None:
         if not len(data.targets):

@@ -1,11 +1,17 @@
 """The trainers `skipgram` and `cbow`."""
 
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wordbench import Context, Corpus, WordVectors, option
 from wordbench.vectors.options import CBOW_RATE, Predicting, Word2VecTrainer
+
+if TYPE_CHECKING:
+    from wordbench_embeddings.gpu import GpuNetwork
+    from wordbench_embeddings.network import Network
 
 
 class Amplified(Predicting):
@@ -21,28 +27,61 @@ class Amplified(Predicting):
             raise ValueError("amplify weighs the negatives, and negative is 0.")
         return self
 
+    @property
+    def shares_negatives(self) -> bool:
+        return True
+
+    @property
+    def reach(self) -> int:
+        """How far from a word the other words that predict it can be."""
+        return self.window
+
     def warm_up(self, data: Any, context: Context) -> None:
-        from wordbench_embeddings.network import warm_up
+        if context.device == "cuda":
+            from wordbench_embeddings.gpu import warm_up
+        else:
+            from wordbench_embeddings.network import warm_up
 
         warm_up(self)
 
 
+class Pairwise(Amplified):
+    """Each word of a window predicts the centre by itself."""
+
+    shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
+
+    @property
+    def shares_negatives(self) -> bool:
+        return self.shared_negatives
+
+
 class Word2Vec(Word2VecTrainer, Amplified):
     def fit(self, data: Corpus, context: Context) -> WordVectors:
-        from wordbench_embeddings.network import Network
-
         vocabulary = self.vocabulary(data)
-        network = Network(self, vocabulary.counts, context)
+        network = self._network(vocabulary.counts, context)
         network.train(data.read, data.length)
         return WordVectors(vocabulary.words, network.vectors, output_vectors=network.output_vectors)
 
+    def _network(self, counts: NDArray[np.int64], context: Context) -> "Network | GpuNetwork":
+        if context.device == "cuda":
+            from wordbench_embeddings.gpu import GpuNetwork
 
-class Skipgram(Word2Vec):
+            return GpuNetwork(self, counts, context)
+        from wordbench_embeddings.network import Network
+
+        return Network(self, counts, context)
+
+
+class Skipgram(Word2Vec, Pairwise):
     """Skip-gram with amplified negative sampling: each context word predicts the centre."""
 
     name = "skipgram"
 
-    shared_negatives: bool = option(True, "One draw serves a window; false draws for each pair")
+    def runs_on(self, asked: str) -> str:
+        """A GPU's results vary from run to run, so it is used only when asked for by name."""
+        fits_a_tile = self.window <= 12 and self.negative <= 31
+        on_gpu = asked == "cuda" and fits_a_tile and self.shared_negatives and not self.hs
+        return "cuda" if on_gpu else "cpu"
 
 
 class Cbow(Word2Vec):
