@@ -8,7 +8,7 @@ import functools
 import hashlib
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, resolve_name
@@ -21,6 +21,8 @@ import wordbench
 class Fingerprint:
     digest: str
     libraries: dict[str, str]
+    files: dict[str, Path] = field(default_factory=dict)
+    """The modules that count by their source."""
 
 
 def fingerprint(*modules: str) -> Fingerprint:
@@ -28,6 +30,7 @@ def fingerprint(*modules: str) -> Fingerprint:
     own_packages = {"wordbench", *(module.partition(".")[0] for module in modules)}
     sources: dict[str, str] = {}
     libraries: dict[str, str] = {}
+    files: dict[str, Path] = {}
     waiting, seen = list(modules), set()
     while waiting:
         name = waiting.pop()
@@ -38,12 +41,13 @@ def fingerprint(*modules: str) -> Fingerprint:
         if package not in own_packages and (version := _library_version(package)):
             libraries[package] = version
         elif (spec := _locate(name)) and spec.origin and spec.has_location:
-            source = Path(spec.origin).read_bytes()
+            files[name] = Path(spec.origin)
+            source = files[name].read_bytes()
             sources[name] = hashlib.sha256(source).hexdigest()
             if spec.origin.endswith(".py"):
                 waiting += _imports(source, spec.parent or "")
     summary = repr((sorted(sources.values()), sorted(libraries.items()), sys.version_info[:2]))
-    return Fingerprint(hashlib.sha256(summary.encode()).hexdigest(), libraries)
+    return Fingerprint(hashlib.sha256(summary.encode()).hexdigest(), libraries, files)
 
 
 def _locate(name: str) -> ModuleSpec | None:
