@@ -40,7 +40,8 @@ class Glove(Counting):
 
     window: int = option(15, "Largest distance from a word to its context", ge=1, le=1000)
     epochs: int = option(15, "Passes over the counts", ge=1)
-    rate: float = option(0.05, "AdaGrad's learning rate", gt=0)
+    rate: float = option(0.05, "AdaGrad's mean learning rate", gt=0)
+    anneal: bool = option(True, "The rate rises to twice its mean and falls to 0; false holds it")
     x_max: float = option(10, "Counts above this have the full weight", gt=0)
     power: float = option(0.75, "Smaller counts weigh (count / x_max) to this power", ge=0)
 
@@ -65,11 +66,8 @@ class Glove(Counting):
 
         def train_part(thread: int, job: int) -> None:
             part, side = divmod(job, 2)
-            losses.append(
-                train_entries(
-                    np.fromfile(files[part], ENTRY), side, table, biases, float(self.rate)
-                )
-            )
+            rate = self._rate_at((len(losses) + 0.5) / (self.epochs * jobs))
+            losses.append(train_entries(np.fromfile(files[part], ENTRY), side, table, biases, rate))
             context.progress(len(losses), self.epochs * jobs)
 
         for epoch in range(1, self.epochs + 1):
@@ -81,6 +79,11 @@ class Glove(Counting):
                 )
             context.log("loss", epoch, loss)
         return WordVectors(words, table[:, :, 0, : self.dim].sum(axis=1))
+
+    def _rate_at(self, progress: float) -> float:
+        """AdaGrad's sums start at 1 and hardly grow, so alone it ends as noisy as it begins."""
+        factor = np.interp(progress, [0, 0.2, 1], [0.1, 2, 0]) if self.anneal else 1
+        return float(self.rate * factor)
 
     def _write_entries(
         self, data: Corpus, words: int, random: np.random.Generator, context: Context
