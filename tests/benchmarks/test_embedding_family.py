@@ -20,7 +20,7 @@ def analogies(model, count):
 
 
 def test_batched_neighbours(race, model):
-    peer, asked = KeyedVectors(model.dim), analogies(model, 2000)
+    peer, asked = KeyedVectors(model.dim), analogies(model, 20_000)
     peer.add_vectors(model.words, model.vectors)
     with threadpool_limits(2):
         ours, theirs = race(

@@ -67,3 +67,10 @@ def test_the_map_keeps_words_as_text_and_near_words_near(cli, tmp_path):
     assert [label.text for label in labels] == ["<script>", "b", "c"]
     first, second, third = (float(label.get("x")) for label in labels)
     assert abs(first - second) < abs(first - third) / 5
+
+
+def test_a_query_of_too_many_terms_is_refused_and_its_neighbours_are_answered():
+    model = WordVectors(["a", "b"], np.eye(2))
+    long, short = model.queries([" + ".join("a" * 101), "a"])
+    assert (long.neighbours, long.unknown) == ([], "A query may have at most 100 terms.")
+    assert short.neighbours == [("b", 0)]

@@ -1,5 +1,7 @@
 """The rows with the highest dot products, on the processor or through torch."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
@@ -11,7 +13,7 @@ from wordbench.vectors.model import Matrix
 Found = tuple[NDArray[np.int64], Matrix]
 """For each query, rows and their products, highest first."""
 
-_QUERIES, _ROWS = 256, 512  # a block of products that stays in a core's cache
+_QUERIES, _ROWS = 1024, 256  # many queries repay BLAS for repacking the rows
 _PRODUCTS_ON_DEVICE = 1 << 27
 _BLAS = ThreadpoolController()
 
@@ -19,10 +21,12 @@ _BLAS = ThreadpoolController()
 def nearest(vectors: Matrix, queries: Matrix, count: int, threads: int) -> Found:
     rows = np.zeros((len(queries), count), np.int64)
     best = np.full((len(queries), count), -np.inf, np.float32)
-    step = _ROWS * (_QUERIES // min(len(queries), _QUERIES))
+    blocks = threads * math.ceil(len(queries) / (threads * _QUERIES))
+    size = math.ceil(len(queries) / blocks)
+    step = _ROWS * (_QUERIES // size)
 
     def search(thread: int, first: int) -> None:
-        own = slice(first, first + _QUERIES)
+        own = slice(first, first + size)
         products = simd.aligned_zeros((len(rows[own]), step + LANES))
         for start in range(0, len(vectors), step):
             block = vectors[start : start + step]
@@ -30,7 +34,7 @@ def nearest(vectors: Matrix, queries: Matrix, count: int, threads: int) -> Found
             _keep_best(products, len(block), start, rows[own], best[own])
 
     with _BLAS.limit(limits=1):
-        run_threads(search, range(0, len(queries), _QUERIES), threads)
+        run_threads(search, range(0, len(queries), size), threads)
     return rows, best
 
 
@@ -40,10 +44,12 @@ def _keep_best(
 ) -> None:
     last = best.shape[1] - 1
     for query in range(len(products)):
-        for at in range(0, size, LANES):
-            if not simd.count_at_least(
-                simd.load(products, query * products.shape[1], at), best[query, last]
-            ):
+        own = query * products.shape[1]
+        highest = simd.load(products, own, 0)
+        for at in range(LANES, size, LANES):
+            highest = simd.maximum(highest, simd.load(products, own, at))
+        for at in range(0, size if simd.count_at_least(highest, best[query, last]) else 0, LANES):
+            if not simd.count_at_least(simd.load(products, own, at), best[query, last]):
                 continue
             for column in range(at, min(at + LANES, size)):
                 value, place = products[query, column], last

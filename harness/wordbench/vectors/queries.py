@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordbench.devices import available_cores, resolve_device
 from wordbench.errors import InputError
@@ -14,6 +15,8 @@ from wordbench.vectors.model import Matrix, WordVectors, unit_rows
 from wordbench.vectors.nearest import TorchSearch, nearest
 
 _RESULTS_AT_ONCE = 1 << 16
+_MOST_TERMS = 100
+_SIGN = re.compile(r"\s+([+-])\s+")  # between spaces, so that `e-mail` is a word
 
 
 class Answer(NamedTuple):
@@ -26,6 +29,7 @@ class Answer(NamedTuple):
 class Searcher:
     def __init__(self, model: WordVectors) -> None:
         self._model, self._units = model, unit_rows(model.vectors)
+        self._words = np.array(model.words, object)
 
     def answers(
         self, expressions: Iterable[str], top: int, device: str, threads: int | None
@@ -33,22 +37,19 @@ class Searcher:
         if top < 1 or isinstance(expressions, str):
             raise InputError("queries takes a list of expressions, and a top of 1 or more.")
         on_gpu, remaining = resolve_device(device) == "cuda", iter(expressions)
-        while batch := list(itertools.islice(remaining, _RESULTS_AT_ONCE // max(top, 16) + 1)):
-            sums, own_rows, problems = zip(*map(self._read, batch), strict=True)
-            wanted = min(top + max(map(len, own_rows)), len(self._units))
-            asked = unit_rows(np.array(sums))
+        while batch := list(itertools.islice(remaining, max(_RESULTS_AT_ONCE // max(top, 16), 1))):
+            asked, own_rows, problems = self._read_all(batch)
+            wanted = min(top + own_rows.shape[1], len(self._units))
             if on_gpu:
                 rows, cosines = self._on_gpu(asked, wanted)
             else:
                 rows, cosines = nearest(self._units, asked, wanted, threads or available_cores())
-            for i, found in enumerate(zip(rows.tolist(), cosines.tolist(), strict=True)):
-                pairs = zip(*found, strict=True) if not problems[i] else ()
-                named = [
-                    (self._model.words[row], value)
-                    for row, value in pairs
-                    if row not in own_rows[i]
-                ]
-                yield Answer(batch[i], named[:top], problems[i])
+            shown = (rows[:, :, None] != own_rows[:, None]).all(axis=2)
+            shown &= (shown.cumsum(axis=1) <= top) & np.equal(problems, "")[:, None]
+            pairs = zip(self._words[rows[shown]].tolist(), cosines[shown].tolist(), strict=True)
+            sizes = shown.sum(axis=1).tolist()
+            for expression, size, problem in zip(batch, sizes, problems, strict=True):
+                yield Answer(expression, list(itertools.islice(pairs, size)), problem)
 
     @cached_property
     def _on_gpu(self) -> TorchSearch:
@@ -58,23 +59,30 @@ class Searcher:
     def _folded(self) -> dict[str, int]:
         return {word.upper(): row for row, word in reversed(list(enumerate(self._model.words)))}
 
-    def _read(self, expression: str) -> tuple[Matrix, list[int], str]:
-        """Sum the terms' unit vectors. A sign stands between spaces, so `e-mail` is a word."""
-        total, rows = np.zeros(self._model.dim, np.float32), []
-        pieces = ["+", *re.split(r"\s+([+-])\s+", expression.strip())]
-        for sign, term in zip(pieces[::2], pieces[1::2], strict=True):
-            row = self._model.index.get(term)
+    def _read_all(self, batch: list[str]) -> tuple[Matrix, NDArray[np.int64], tuple[str, ...]]:
+        """Return each query's direction, the rows of its words and then -1, and its problem."""
+        sums = np.zeros((len(batch), self._model.dim), np.float32)
+        rows, signs, problems = zip(*map(self._read, batch, sums), strict=True)
+        own_rows = np.array([*itertools.zip_longest(*rows, fillvalue=-1)], np.int64)
+        for term, factors in zip(own_rows, itertools.zip_longest(*signs, fillvalue=0), strict=True):
+            sums += np.array(factors, np.float32)[:, None] * self._units[term]
+        return unit_rows(sums), own_rows.reshape(-1, len(batch)).T, problems
+
+    def _read(self, expression: str, built_sum: Matrix) -> tuple[list[int], list[int], str]:
+        """Return the rows and signs of known terms. Add the others, if they can be built."""
+        rows, signs = [], []
+        pieces = ["+", *_SIGN.split(expression.strip())]
+        if len(pieces) > 2 * _MOST_TERMS:
+            return [], [], f"A query may have at most {_MOST_TERMS} terms."
+        for mark, term in zip(pieces[::2], pieces[1::2], strict=True):
+            row, sign = self._model.index.get(term), 1 if mark == "+" else -1
             row = self._folded.get(term.upper()) if row is None else row
             if row is not None:
-                vector = self._units[row]
                 rows.append(row)
-            elif (
-                (built := self._model.compose([term])) is not None
-                and built.any()
-                and " " not in term
-            ):
-                vector = unit_rows(built)[0]
-            else:
-                return total, [], f"The model does not know {term!r}."
-            total += vector if sign == "+" else -vector
-        return total, rows, ""
+                signs.append(sign)
+                continue
+            built = None if " " in term else self._model.compose([term])
+            if built is None or not built.any():
+                return [], [], f"The model does not know {term!r}."
+            built_sum += sign * unit_rows(built)[0]
+        return rows, signs, ""
