@@ -62,9 +62,13 @@ class Analogy(Task):
         syntactic = np.array([name.startswith("gram") for name in names])[data.sections]
         if self.data == "google-analogy":
             sections = {"semantic": ~syntactic, "syntactic": syntactic, **sections}
+        sections = sections if len(sections) > 1 else {}
+        items = {name: np.where(covered, each, np.nan) for name, each in right.items()}
+        items |= {f"{key}_all": right[key] & covered for key in ("accuracy", "top10")}
+        items |= {f"accuracy:{name}": items["accuracy"][asked] for name, asked in sections.items()}
         return Scores(
             shares(np.ones_like(covered)),
-            {name: shares(asked) for name, asked in sections.items() if len(sections) > 1},
-            {name: np.where(covered, each, np.nan) for name, each in right.items()},
+            {name: shares(asked) for name, asked in sections.items()},
+            items,
             "no question has all of its words in the model",
         )

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench import Context, Metric, Ranker, Scores, Task, option
+from wordbench.items import of_sums
 from wordbench.ranking.data import Rankings
-from wordbench.ranking.metrics import metrics, ranks_by, tallies
+from wordbench.ranking.metrics import kappa, metrics, pearson, ranks_by, tallies
 
 _RESAMPLES = 400
 
@@ -22,8 +23,8 @@ class SemEval12(Task):
     takes = Rankings
     metrics = (
         Metric("p_at_1", unit="share"),
-        Metric("pearson"),
-        Metric("kappa"),
+        Metric("pearson", per_item=of_sums(pearson)),
+        Metric("kappa", per_item=of_sums(kappa)),
         Metric("overlap", None, "share"),
         Metric("p_at_1_margin", None, "share", headline=False),
         Metric("pearson_margin", None, headline=False),

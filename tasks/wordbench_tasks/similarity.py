@@ -8,6 +8,24 @@ from wordbench.vectors.model import unit_rows
 from wordbench.vectors.questions import WordPairs
 
 
+def spearman_per_item(pairs: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Spearman's rho plus each pair's influence on it, which also shifts the others' ranks."""
+    left, right = ((_ranks(column) / len(column) - 0.5) for column in pairs.T)
+
+    def above(ranks: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        levels = np.unique(ranks, return_inverse=True)[1]
+        sums = np.bincount(levels, weights) / len(ranks)
+        return np.asarray((sums.sum() - sums.cumsum() + sums / 2)[levels], np.float64)
+
+    def on_covariance(one: NDArray[np.float64], other: NDArray[np.float64]) -> NDArray[np.float64]:
+        pulls = one * other + above(one, other) + above(other, one)
+        return np.asarray((pulls - pulls.mean()) / (one.std() * other.std()))
+
+    rho = float(np.corrcoef(left, right)[0, 1])
+    on_spreads = on_covariance(left, left) + on_covariance(right, right)
+    return rho + on_covariance(left, right) - rho / 2 * on_spreads
+
+
 class Similarity(Task):
     """Spearman's correlation of cosines with people's ratings, on the pairs that a model knows."""
 
@@ -15,7 +33,7 @@ class Similarity(Task):
     scores = WordVectors
     takes = WordPairs
     metrics = (
-        Metric("spearman"),
+        Metric("spearman", per_item=spearman_per_item),
         Metric("coverage", None, "share"),
         Metric("spearman_known", headline=False),
     )

@@ -1,6 +1,7 @@
 """The metrics of SemEval-2012 Task 1. Ranks start at 1, and ties share one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,15 +35,21 @@ def tallies(system: Sequence[Ranks], gold: Sequence[Ranks]) -> dict[str, NDArray
     }
 
 
+def pearson(count: Any, x: Any, y: Any, xx: Any, yy: Any, xy: Any) -> Any:
+    return (count * xy - x * y) / np.sqrt((count * xx - x * x) * (count * yy - y * y))
+
+
+def kappa(pairs: Any, agreeing: Any, ties: Any) -> Any:
+    chance = (ties / pairs) ** 2 + (1 - ties / pairs) ** 2 / 2
+    return (agreeing / pairs - chance) / (1 - chance)
+
+
 def metrics(items: dict[str, NDArray[np.float64]]) -> dict[str, float | None]:
     """Pearson and kappa are pooled over all instances."""
-    count, x, y, xx, yy, xy = items["pearson"].sum(axis=0)
-    spread = (count * xx - x * x) * (count * yy - y * y)
-    pairs, agreeing, ties = items["kappa"].sum(axis=0)
-    tied = ties / pairs if pairs else 1
-    chance = tied**2 + (1 - tied) ** 2 / 2
-    return {
-        "p_at_1": items["p_at_1"].mean(),
-        "pearson": (count * xy - x * y) / spread**0.5 if spread > 0 else None,
-        "kappa": (agreeing / pairs - chance) / (1 - chance) if chance < 1 else None,
-    }
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found = {
+            "p_at_1": items["p_at_1"].mean(),
+            "pearson": pearson(*items["pearson"].sum(axis=0)),
+            "kappa": kappa(*items["kappa"].sum(axis=0)),
+        }
+    return {name: value if np.isfinite(value) else None for name, value in found.items()}

@@ -1,131 +1,163 @@
 """Arrange rows as comparison tables: a row per trainer variant, a column per metric."""
 
-import statistics
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 from wordbench.errors import InputError, suggest
-from wordbench.results import Row
+from wordbench.reports.columns import Column, Entry
+from wordbench.reports.selection import grouped, selected
+from wordbench.results import Results, Row
+from wordbench.stats import Sample, Sampler, on_common_items
+from wordbench.stats.samples import unpaired
 
-Key = TypeVar("Key", bound=Hashable)
+MOST_PAIRED = 1000
+"""Past this many scored steps, opening their items would take longer than the whole report."""
 
-
-@dataclass(frozen=True)
-class Entry:
-    """One metric of one variant, over its seeds."""
-
-    rows: list[Row]
-    seeds: int
-    """How many seeds were run, with a score or without."""
-    failed: bool
-
-    @property
-    def values(self) -> list[float]:
-        return [row["value"] for row in self.rows if row["value"] is not None]
-
-    @property
-    def mean(self) -> float | None:
-        return statistics.fmean(self.values) if self.values else None
-
-    @property
-    def spread(self) -> float | None:
-        """The standard deviation over seeds."""
-        return statistics.stdev(self.values) if len(self.values) > 1 else None
-
-
-@dataclass(frozen=True)
-class Column:
-    task: str
-    metric: str
-    unit: str
-    better: str | None
-    entries: list[Entry]
-
-    def number(self, value: float) -> str:
-        if self.unit == "share":
-            return f"{100 * value:.1f}"
-        size = max(abs(entry.mean or 0) for entry in self.entries)
-        if self.unit == "MB" or size >= 1000:
-            return f"{value:.0f}"
-        return f"{value:.{1 if size >= 100 else 2 if size >= 10 or self.unit == 's' else 3}f}"
-
-    @property
-    def heading(self) -> str:
-        return f"{self.metric} %" if self.unit == "share" else self.metric
-
-    def is_best(self, entry: Entry) -> bool:
-        """Only a mean over all of its seeds can be best, and equals as printed share the mark."""
-        means = [each.mean for each in self.entries if each.mean is not None]
-        whole = [e.mean for e in self.entries if e.mean is not None and len(e.values) == e.seeds]
-        if self.better is None or len(means) < 2 or entry.mean is None or entry.mean not in whole:
-            return False
-        best = max(whole) if self.better == "higher" else min(whole)
-        return self.number(entry.mean) == self.number(best)
+variant_of = itemgetter("variant", "recipe", "threads")
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     variants: list[str]
+    rows: list[list[Row]]
+    """Those of each variant."""
     columns: list[Column]
     notes: list[str]
+    """Why a score is missing."""
+    remarks: list[str]
+    """What to know of the intervals and the columns."""
+    baseline: int | None
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    groups: dict[Key, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
-
-
-def selected(rows: Sequence[Row], patterns: Sequence[str]) -> list[Row]:
-    """Keep the rows whose metric or task.metric fits a pattern, and those of failures."""
-
-    def fits(row: Row, pattern: str) -> bool:
-        names = row["metric"] or "", f"{row['task']}.{row['metric']}"
-        return any(fnmatchcase(name, pattern) for name in names)
-
-    known = {row["metric"] for row in rows if row["metric"] and not row["section"]}
-    for pattern in patterns:
-        if known and not any(fits(row, pattern) for row in rows):
-            raise InputError(f"No metric fits {pattern!r}. {suggest(pattern, known)}")
-    return [row for row in rows if not row["metric"] or any(fits(row, each) for each in patterns)]
-
-
-def tables(rows: Sequence[Row], patterns: Sequence[str] = ()) -> list[Table]:
+def tables(
+    results: Results, patterns: Sequence[str] = (), baseline: str | None = None
+) -> list[Table]:
     """Make a table for each data set and kind of model."""
-    shown = selected(rows, patterns) if patterns else [row for row in rows if row["headline"]]
-    groups = grouped(
-        shown,
-        lambda row: (
-            row["model"],
-            row["data"] + " with documents held out" * row["held_out"],
-            row["data_digest"],
-        ),
-    )
+    shown = selected(results.rows, patterns)
+    groups = grouped(shown, itemgetter("model", "data", "held_out", "data_digest"))
     for alone in [key for key in groups if not key[1]]:  # a model from outside joins each table
         if hosts := [key for key in groups if key[0] == alone[0] and key[1]]:
             outsiders = groups.pop(alone)
             groups |= {key: groups[key] + outsiders for key in hosts}
     names = _distinct(
-        [(f"{kind} on {data}" if data else kind, digest) for kind, data, digest in groups]
-    )
-    return [_table(name, group) for name, group in zip(names, groups.values(), strict=True)]
-
-
-def _table(name: str, rows: list[Row]) -> Table:
-    variants = grouped(rows, lambda row: (row["variant"], row["recipe"], row["threads"]))
-    threads = {row["threads"] for row in rows}
-    labels = _distinct(
         [
-            (variant if len(threads) == 1 else f"{variant}, {counted(count, 'thread')}", recipe)
-            for variant, recipe, count in variants
+            (f"{kind} on {data}{' with documents held out' * held_out}" if data else kind, digest)
+            for kind, data, held_out, digest in groups
         ]
     )
-    based = [row for row in rows if row["basis"]]
+    steps = {row.get("key") for row in shown if row["task"] != "resources"}
+    builder = _Builder(
+        Sampler(results) if len(steps) <= MOST_PAIRED else unpaired,
+        baseline or results.suite.get("baseline"),
+        trained=any(row["task"] == "resources" for row in results.rows),
+    )
+    made = [builder.table(name, group) for name, group in zip(names, groups.values(), strict=True)]
+    if baseline and made and all(table.baseline is None for table in made):
+        known = {variant for table in made for variant in table.variants}
+        raise InputError(f"The baseline {baseline!r} names no one row. {suggest(baseline, known)}")
+    return made
+
+
+@dataclass(frozen=True)
+class _Builder:
+    sample: Callable[[Sequence[Row]], Sample]
+    baseline: str | None
+    trained: bool
+
+    def table(self, name: str, rows: list[Row]) -> Table:
+        variants = grouped(rows, variant_of)
+        threads = {count for _, _, count in variants}
+        labels = _distinct(
+            [
+                (variant if len(threads) == 1 else f"{variant}, {counted(count, 'thread')}", recipe)
+                for variant, recipe, count in variants
+            ]
+        )
+        own = list(variants.values())
+        machines = sorted({row.get("machine") or "" for row in rows if row["unit"] == "s"})
+        columns = list(self._columns(own, machines))
+        baseline = self._find_baseline(labels, own)
+        for column in columns:
+            column.mark_best()
+            if baseline is not None:
+                column.mark_against(baseline, self.trained)
+        facts, remarks = [name], []
+        if self.trained:
+            seeds = sorted({len({row["seed"] for row in each}) for each in own})
+            facts += [counted(min(threads), "thread")] if len(threads) == 1 else []
+            facts += [
+                counted(seeds[0], "seed") if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]} seeds"
+            ]
+            if seeds[0] == 1 and len(own) > 1:
+                remarks += ["One seed says nothing of how training varies: use --seeds 3 or more."]
+        if self.sample is unpaired:
+            remarks += [f"Past {MOST_PAIRED:,} scored steps, items are neither paired nor matched."]
+        if len(machines) > 1:
+            remarks += [f"Machine {n}: {machine}." for n, machine in enumerate(machines, 1)]
+        notes = [
+            f"{label}, seed {row['seed']}, "
+            f"{'training' if row['task'] == 'resources' else row['task_label']}: {row['reason']}"
+            for label, each in zip(labels, own, strict=True)
+            for row in each
+            if row["reason"] and not row["reason"].startswith("training failed")
+        ]
+        title = ", ".join(facts)
+        return Table(title, labels, own, columns, list(dict.fromkeys(notes)), remarks, baseline)
+
+    def _find_baseline(self, labels: list[str], own: list[list[Row]]) -> int | None:
+        """It is named by its label or, if that is unambiguous, by its trainer."""
+        for names in (labels, [rows[0]["trainer"] for rows in own]):
+            if self.baseline and names.count(self.baseline) == 1:
+                return names.index(self.baseline)
+        return None
+
+    def _columns(self, own: list[list[Row]], machines: list[str]) -> Iterator[Column]:
+        by_task = _by_task(own)
+        keys = dict.fromkeys(task for variant in by_task for task in variant)
+        tasks = sorted(keys, key=lambda task: task[0] == "resources")
+        for heading, task in zip(_distinct(tasks), tasks, strict=True):
+            of_task = [variant.get(task, []) for variant in by_task]
+            by_metric = [grouped(rows, itemgetter("metric")) for rows in of_task]
+            seeds = [len({row["seed"] for row in rows}) for rows in of_task]
+            examples = {metric: rows[0] for each in by_metric for metric, rows in each.items()}
+            for metric in [name for name in examples if name] or [None]:
+                row = examples[metric]
+                blank = Column(heading, metric or "", row["unit"], row["better"], [])
+                if row["unit"] == "s" and len(machines) > 1:
+                    yield from self._by_machine(blank, by_metric, machines)
+                    continue
+                entries = [
+                    self._entry(each.get(metric, []), count, each.get(None, []))
+                    for each, count in zip(by_metric, seeds, strict=True)
+                ]
+                yield (column := replace(blank, entries=entries))
+                yield from _on_common_items(column)
+
+    def _by_machine(
+        self, blank: Column, by_metric: list[dict[str, list[Row]]], machines: list[str]
+    ) -> Iterator[Column]:
+        """Times from unlike machines are never pooled or ranked together."""
+        for number, machine in enumerate(machines, 1):
+            own = [
+                [row for row in each.get(blank.metric, []) if (row.get("machine") or "") == machine]
+                for each in by_metric
+            ]
+            entries = [self._entry(rows, len(rows), []) for rows in own]
+            yield replace(blank, entries=entries, remark=f"machine {number}")
+
+    def _entry(self, rows: list[Row], seeds: int, without_metric: list[Row]) -> Entry:
+        if scored := [row for row in rows if row["value"] is not None]:
+            return Entry(self.sample(scored), seeds)
+        failed = any(row["status"] == "failed" for row in without_metric)
+        return Entry(None, seeds, "failed" if failed else "n/a" if rows else "")
+
+
+def _by_task(own: list[list[Row]]) -> list[dict[tuple[str, str], list[Row]]]:
+    """Group each variant's rows by the task's label, and by what makes its scores comparable."""
+    based = [row for rows in own for row in rows if row["basis"]]
     bases = {row["task_digest"]: row["basis"] for row in based}
     bases |= {row["variant"] + row["task_digest"]: row["basis"] for row in based}
 
@@ -134,36 +166,17 @@ def _table(name: str, rows: list[Row]) -> Table:
         basis = bases.get(row["variant"] + task) or bases.get(task, "")  # a failure has none
         return row["task_label"], basis[:3] + task + basis
 
-    by_task = [grouped(each, task_of) for each in variants.values()]
-    tasks = sorted(grouped(rows, task_of).items(), key=lambda task: task[0][0] == "resources")
-    columns = []
-    for heading, (task, task_rows) in zip(_distinct([key for key, _ in tasks]), tasks, strict=True):
-        metrics = grouped((row for row in task_rows if row["metric"]), lambda row: row["metric"])
-        own = [variant.get(task, []) for variant in by_task]
-        for metric, (first, *_) in (metrics or {"": task_rows}).items():
-            entries = [_entry(each, metric) for each in own]
-            columns.append(Column(heading, metric, first["unit"], first["better"], entries))
-    facts = [name]
-    if any(row["task"] == "resources" for row in rows):
-        seeds = sorted({len({row["seed"] for row in each}) for each in variants.values()})
-        facts += [counted(min(threads), "thread")] if len(threads) == 1 else []
-        facts += [
-            counted(seeds[0], "seed") if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]} seeds"
-        ]
-    notes = [
-        f"{label}, seed {row['seed']}, "
-        f"{'training' if row['task'] == 'resources' else row['task_label']}: {row['reason']}"
-        for label, each in zip(labels, variants.values(), strict=True)
-        for row in each
-        if row["reason"] and not row["reason"].startswith("training failed")
-    ]
-    return Table(", ".join(facts), labels, columns, list(dict.fromkeys(notes)))
+    return [grouped(rows, task_of if bases else _plain_task_of) for rows in own]
 
 
-def _entry(rows: list[Row], metric: str) -> Entry:
-    failed = any(row["status"] == "failed" for row in rows)
-    seeds = len({row["seed"] for row in rows})
-    return Entry([row for row in rows if row["metric"] == metric], seeds, failed)
+_plain_task_of = itemgetter("task_label", "task_digest")
+
+
+def _on_common_items(column: Column) -> Iterator[Column]:
+    if again := on_common_items([entry.sample for entry in column.entries if entry.sample]):
+        count, samples = again[0].items and again[0].items.count, iter(again)
+        entries = [replace(e, sample=next(samples) if e.sample else None) for e in column.entries]
+        yield replace(column, entries=entries, remark=f"{count:,} common")
 
 
 def _distinct(named: list[tuple[str, str]]) -> list[str]:
@@ -173,4 +186,4 @@ def _distinct(named: list[tuple[str, str]]) -> list[str]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ import io
 import json
 from typing import Any
 
-from wordbench.reports.comparison import selected
+from wordbench.reports.selection import selected
 from wordbench.results import ReportFormat, Results, Row
 
 

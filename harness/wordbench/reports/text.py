@@ -1,10 +1,14 @@
 """Comparison tables for a terminal, Markdown and LaTeX."""
 
 import re
-from typing import ClassVar
+from collections.abc import Container, Iterator
+from typing import TYPE_CHECKING, ClassVar
 
-from wordbench.reports.comparison import Column, Entry, Table, tables
 from wordbench.results import ReportFormat, Results
+
+if TYPE_CHECKING:
+    from wordbench.reports.columns import Column, Entry
+    from wordbench.reports.comparison import Table
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _MOST_NOTES = 20
@@ -14,31 +18,58 @@ class Tabulated(ReportFormat):
     style: ClassVar[str]
     best: ClassVar[str]
     """How the best entry of a column is marked."""
+    tied: ClassVar[str]
+    """And those that cannot be told from it."""
     plus_minus: ClassVar[str] = " ± "
+    dagger: ClassVar[str] = "†"
 
     def escape(self, text: str) -> str:
         """Keep users' text from acting as markup."""
         return _CONTROL.sub(" ", text)
 
-    def heading(self, column: Column, follows: Column | None) -> str:
+    def heading(self, column: "Column", follows: "Column | None") -> str:
         task = "" if column.task == "resources" and column.metric else column.task
         return self.escape(f"{task} {column.heading}".strip())
 
-    def frame(self, table: Table, grid: str, notes: list[str]) -> str:
+    def frame(self, title: str, grid: str, legend: list[str], notes: list[str]) -> str:
         raise NotImplementedError
 
     def render(self, results: Results) -> str:
+        from wordbench.reports.comparison import tables
+
         parts = []
-        for table in tables(results.rows, self.metrics):
+        for table in tables(results, self.metrics, self.baseline):
             notes = [self.escape(note) for note in table.notes[:_MOST_NOTES]]
             if more := len(table.notes) - len(notes):
                 notes.append(f"and {more} more")
-            parts.append(self.frame(table, self.grid(table), notes))
+            legend = [" ".join(self.legend(table)), *map(self.escape, table.remarks)]
+            legend = list(filter(None, legend))
+            parts.append(self.frame(self.escape(table.title), self.grid(table), legend, notes))
         return "\n\n".join(parts or ["There are no results."]) + "\n"
 
-    def grid(self, table: Table) -> str:
+    def legend(self, table: "Table") -> Iterator[str]:
+        """Explain the marks that the table uses."""
+        entries = [entry for column in table.columns for entry in column.entries]
+        if any(entry.margin for entry in entries):
+            yield self.plus_minus.lstrip() + self.escape(
+                "is the 95% interval over seeds and items."
+            )
+        if any(entry.tied for entry in entries):
+            yield f"{self.tied.format('This')} cannot be told from {self.best.format('the best')}."
+        if table.baseline is not None:
+            name = self.escape(table.variants[table.baseline])
+            yield f"In brackets: against {name}, with {self.dagger} if significant."
+
+    def listing(self, headings: list[str], lines: list[list[str]], right: Container[int]) -> str:
+        """Lay out text that is already escaped. Columns that are `right` align that way."""
         from tabulate import tabulate
 
+        if not lines:
+            return ""
+        alignment = ["right" if number in right else "left" for number in range(len(headings))]
+        return tabulate(lines, headings, self.style, disable_numparse=True, colalign=alignment)
+
+    def grid(self, table: "Table") -> str:
         columns = table.columns
         body = [
             [self.escape(variant), *(self.cell(column, column.entries[i]) for column in columns)]
@@ -47,19 +78,20 @@ class Tabulated(ReportFormat):
         headings = ["trainer", *map(self.heading, columns, [None, *columns])]
         height = max(heading.count("\n") for heading in headings)
         headings = ["\n" * (height - heading.count("\n")) + heading for heading in headings]
-        alignment = ["left"] + ["right"] * len(columns)
-        return tabulate(body, headings, self.style, disable_numparse=True, colalign=alignment)
+        return self.listing(headings, body, right=range(1, len(headings)))
 
-    def cell(self, column: Column, entry: Entry) -> str:
-        if entry.mean is None:
-            return "failed" if entry.failed else "n/a" if entry.rows else ""
-        text = column.number(entry.mean)
-        if column.is_best(entry):
-            text = self.best.format(text)
-        if entry.spread:
-            text += self.plus_minus + column.number(entry.spread)
-        if len(entry.values) < entry.seeds:
-            text += f" ({len(entry.values)} of {entry.seeds})"
+    def cell(self, column: "Column", entry: "Entry") -> str:
+        if entry.sample is None:
+            return entry.absence
+        text = column.number(entry.sample.mean)
+        if entry.best or entry.tied:
+            text = (self.best if entry.best else self.tied).format(text)
+        if margin := entry.margin:
+            text += self.plus_minus + column.number(margin)
+        if entry.versus:
+            text += f" ({column.relative(entry)}{self.dagger * entry.differs})"
+        if entry.sample.size < entry.seeds:
+            text += f" ({entry.sample.size} of {entry.seeds})"
         return text
 
 
@@ -70,17 +102,18 @@ class Terminal(Tabulated):
     suffixes = (".txt",)
     style = "simple"
     best = "*{}"
+    tied = "~{}"
 
-    def heading(self, column: Column, follows: Column | None) -> str:
-        task, metric = self.escape(column.task), self.escape(column.heading)
+    def heading(self, column: "Column", follows: "Column | None") -> str:
+        task, metric = self.escape(column.task), self.escape(column.heading).replace(" (", "\n(")
         if column.task == "resources" and column.metric:
             return metric.replace("_", "\n", 1).replace("_", " ")
         if follows and follows.task == column.task:
             return metric
         return f"{task}\n{metric}".replace("[data=", "\n[data=")
 
-    def frame(self, table: Table, grid: str, notes: list[str]) -> str:
-        return "\n".join([self.escape(table.title), "", grid, *([""] if notes else []), *notes])
+    def frame(self, title: str, grid: str, legend: list[str], notes: list[str]) -> str:
+        return "\n\n".join(filter(None, [title, grid, "\n".join(legend + notes)]))
 
 
 class Markdown(Tabulated):
@@ -90,15 +123,16 @@ class Markdown(Tabulated):
     suffixes = (".md",)
     style = "pipe"
     best = "**{}**"
+    tied = "*{}*"
 
     def escape(self, text: str) -> str:
         text = super().escape(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
         # An underscore inside a word, and a bracket that cannot open a link, are already text.
         return re.sub(r"[\\`*|~$@]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])", r"\\\g<0>", text)
 
-    def frame(self, table: Table, grid: str, notes: list[str]) -> str:
+    def frame(self, title: str, grid: str, legend: list[str], notes: list[str]) -> str:
         listed = "\n".join(f"- {note}" for note in notes)
-        return "\n\n".join(filter(None, [f"**{self.escape(table.title)}**", grid, listed]))
+        return "\n\n".join(filter(None, [f"**{title}**", grid, " ".join(legend), listed]))
 
 
 class Latex(Tabulated):
@@ -108,7 +142,9 @@ class Latex(Tabulated):
     suffixes = (".tex",)
     style = "latex_raw"
     best = r"\textbf{{{}}}"
+    tied = r"\underline{{{}}}"
     plus_minus = r" $\pm$ "
+    dagger = r"$^\dagger$"
 
     def escape(self, text: str) -> str:
         spelt = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
@@ -118,8 +154,8 @@ class Latex(Tabulated):
         table |= {ord(key): "{" + key + "}" for key in "[*"}  # after \\, these would be arguments
         return super().escape(text).translate(table)
 
-    def frame(self, table: Table, grid: str, notes: list[str]) -> str:
-        caption = rf"\caption{{{self.escape(table.title)}}}"
+    def frame(self, title: str, grid: str, legend: list[str], notes: list[str]) -> str:
+        caption = rf"\caption{{{'. '.join(filter(None, [title, ' '.join(legend)]))}}}"
         comments = [f"% {note}" for note in notes]
         return "\n".join(
             [r"\begin{table}", r"\centering", caption, grid, *comments, r"\end{table}"]
