@@ -30,13 +30,17 @@ def benchmark_trainer(
         counts = itertools.count(1)
 
         def run(count: int) -> Any:
-            return wordbench.run(trainers=[trainer], data=data, tasks=tasks, seeds=count, **options)
+            __tracebackhide__ = True
+            frame = wordbench.run(
+                trainers=[trainer], data=data, tasks=tasks, seeds=count, **options
+            )
+            for row in frame[frame.status == "failed"].to_dict("records"):
+                log = "".join(frame.log.dropna())
+                raise wordbench.TrainingError(f"seed {row['seed']}: {row['reason']}\n{log}")
+            return frame
 
         benchmark.pedantic(lambda: run(next(counts)), rounds=seeds)
         frame = run(seeds)  # all from the store, unless --benchmark-disable cut the rounds to one
-        for row in frame[frame.status == "failed"].itertuples():
-            log = "".join(frame[frame.seed == row.seed].log.dropna())
-            pytest.fail(f"{row.variant}, seed {row.seed}: {row.reason}\n{log}")
         seconds = frame[(frame.task == "resources") & (frame.metric == "train_seconds")].value
         if len(seconds) > seeds:
             raise wordbench.InputError("A benchmark takes one trainer and one data set: no sweep.")

@@ -90,7 +90,10 @@ class Suite(Group):
     def record(self) -> dict[str, Any]:
         """Return what a store keeps of the suite: how its results are to be shown and judged."""
         kept = {"description", "baseline", "limits"}
-        return self.model_dump(mode="json", include=kept, exclude_defaults=True)
+        record = self.model_dump(mode="json", include=kept, exclude_defaults=True)
+        # Where options replaced the suite's lists, some of its limits may rightly fit nothing.
+        narrowed = self.limits and self.bases.keys() != set(LISTS)
+        return record | {"narrowed": True} if narrowed else record
 
     def complete_groups(self) -> list[Group]:
         shared = {key: getattr(self, key) for key in Group.model_fields}

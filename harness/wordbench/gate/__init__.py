@@ -1,0 +1,1 @@
+"""The regression gate and the history. docs/regressions.md has the rules."""
