@@ -5,8 +5,19 @@ from wordbench.hooks import Register, hookimpl
 
 @hookimpl
 def register_formats(register: Register) -> None:
+    from wordbench.reports.exports import Baseline, BiggerIsBetter, PytestBenchmark, SmallerIsBetter
+    from wordbench.reports.page import Html
     from wordbench.reports.rows import Csv, Json
     from wordbench.reports.text import Latex, Markdown, Terminal
 
-    for each in (Terminal, Markdown, Latex, Csv, Json):
+    for_people = Terminal, Markdown, Latex, Html
+    for each in (
+        *for_people,
+        Csv,
+        Json,
+        Baseline,
+        PytestBenchmark,
+        BiggerIsBetter,
+        SmallerIsBetter,
+    ):
         register(each)
