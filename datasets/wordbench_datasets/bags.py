@@ -49,7 +49,7 @@ def _header(file: IO[str], path: Path) -> tuple[int, int, int, int]:
     while len(numbers) < 3:
         text, line = file.readline(100), line + 1
         if text.strip().isdecimal():
-            numbers.append(int(text))
+            numbers.append(int(text.strip()))
         elif not text.isspace():
             raise InputError(
                 f"{path}, line {line}: expected the numbers of documents, words and rows."
@@ -72,10 +72,12 @@ def _words(path: Path | None, size: int, encoding: str) -> list[str]:
 
 
 def _parse(text: str) -> NDArray[np.int64] | None:
+    spaced = text.replace(",", " ").replace(";", " ").replace("\u00a0", " ")
+    if not spaced.isascii():
+        return None  # loadtxt looks each character up in C's table of digits, and can crash
     with warnings.catch_warnings(action="ignore"):
         try:
-            spaced = io.StringIO(text.replace(",", " ").replace(";", " "))
-            rows = np.loadtxt(spaced, np.int64, comments=None, ndmin=2)
+            rows = np.loadtxt(io.StringIO(spaced), np.int64, comments=None, ndmin=2)
         except ValueError:
             return None
     return rows.reshape(-1, 3) if not rows.size or rows.shape[1] == 3 else None

@@ -39,6 +39,7 @@ def test_uci_keeps_empty_documents(prepared, tmp_path, text):
         ("2\n3\n2\n1 0 1\n", "line 4"),
         ("2\n3\n2\n1 1 1\n2 1\n", "line 5"),
         ("2\n3\n2\n1 1 1\n", "promises 2 rows, and there are 1"),
+        ("2\n3\n1\n1 1 1\U0010ffff\n", "line 4"),
         ("1 1 1\n", "line 1"),
         ("1\n1000000000000\n1\n", "limits"),
     ],

@@ -17,6 +17,7 @@ _ENTRY = re.compile(rb"([^\0]{0,65536})\0.{9}", re.DOTALL)  # a word, its count 
 _END_OF_LINE = "</s>"  # the one word without n-grams
 _SUPERVISED = 3
 _LONGEST_NGRAM = 64
+_LARGEST = 1e30  # so that a word's rows can be summed
 _BLOCK = 1 << 22
 _WORDS_AT_ONCE = 1 << 14
 
@@ -60,8 +61,8 @@ class FacebookFile:
             if not self._read_more():
                 raise self._cut(rows, len(self._data) // (4 * dim), "rows")
         matrix = np.frombuffer(self._data, "<f4", rows * dim).reshape(rows, dim)
-        if not np.isfinite([matrix.min(), matrix.max()]).all():
-            raise InputError(f"{self._path}: a value is not finite.")
+        if not -_LARGEST < matrix.min() <= matrix.max() < _LARGEST:
+            raise InputError(f"{self._path} is damaged: a value is huge, or not a number.")
         own, ngrams = np.split(matrix, [self._words])
         sizes = max(self._min_n, 1), self._max_n, self._buckets
         if not self._buckets or sizes[0] > sizes[1]:
