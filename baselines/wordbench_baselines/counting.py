@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench import Context, Corpus, DivergenceError, TrainingError, WordVectors, option
-from wordbench.vectors.options import VectorTrainer
+from wordbench.vectors.options import VectorTrainer, check_sound
 
 if TYPE_CHECKING:
     from wordbench.corpus.cooccurrence import Pairs
@@ -78,7 +78,11 @@ class Glove(Counting):
                     f"Training diverged in epoch {epoch}. Lower rate (now {self.rate:g})."
                 )
             context.log("loss", epoch, loss)
-        return WordVectors(words, table[:, :, 0, : self.dim].sum(axis=1))
+        vectors = table[:, :, 0, : self.dim].sum(axis=1)
+        check_sound(
+            vectors, f"Training diverged in its last epoch. Lower rate (now {self.rate:g})."
+        )
+        return WordVectors(words, vectors)
 
     def _rate_at(self, progress: float) -> float:
         """AdaGrad's sums start at 1 and hardly grow, so alone it ends as noisy as it begins."""
@@ -153,6 +157,8 @@ class PpmiSvd(Counting):
         matrix.data /= contexts[matrix.indices] * self.shift
         matrix.data = np.maximum(np.log(matrix.data), 0).astype(np.float32)
         matrix.eliminate_zeros()
+        if not matrix.nnz and self.shift > 1:
+            raise TrainingError(f"No pair's PMI is left after the shift of {self.shift:g}.")
         left, sizes, _ = randomized_svd(
             matrix, min(self.dim, len(words)), n_iter=5, random_state=context.seed
         )

@@ -34,6 +34,7 @@ class GensimDoc2Vec(Doc2VecTrainer, Gensim):
 
         arguments = self.arguments(context) | {"dm": int(self.context)}
         model = Doc2Vec(callbacks=[epoch_progress(context, self.epochs)], **arguments)
+        self.check_result(model)
         del arguments["corpus_file"]
         words, counts = original_words(model.wv.index_to_key), model.wv.expandos["count"]
         return GensimDocuments(

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 from wordbench import Context, Corpus, WordVectors, option
-from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer
+from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer, check_sound
 from wordbench.vectors.subwords import from_gensim
 from wordbench_baselines.plain_text import original_words, text_file, write_text
 
@@ -13,6 +13,10 @@ class Gensim(Word2VecTrainer):
     def warm_up(self, data: Corpus, context: Context) -> None:
         import_module("gensim.models")
         write_text(data, context)
+
+    def check_result(self, model: Any) -> None:
+        for weights in (model.wv.vectors, model.syn1neg if self.negative else model.syn1):
+            check_sound(weights, f"Training diverged. Lower rate (now {self.rate:g}).")
 
     def arguments(self, context: Context) -> dict[str, Any]:
         return {
@@ -40,6 +44,7 @@ class GensimWord2Vec(Gensim):
 
         callbacks = [epoch_progress(context, self.epochs)]
         model = Word2Vec(sg=int(self.skipgram), callbacks=callbacks, **self.arguments(context))
+        self.check_result(model)
         outputs = model.syn1neg if self.negative else None
         words = original_words(model.wv.index_to_key)
         return WordVectors(words, model.wv.vectors, output_vectors=outputs)
@@ -77,6 +82,7 @@ class GensimFastText(FastTextTrainer, Gensim):
             callbacks=[epoch_progress(context, self.epochs)],
             **self.arguments(context),
         )
+        self.check_result(model)
         return from_gensim(model.wv, original_words(model.wv.index_to_key))
 
 

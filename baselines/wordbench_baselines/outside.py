@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from wordbench import Context, Corpus, Trainer, WordVectors, option
-from wordbench.errors import require
+from wordbench.errors import InputError, require
 from wordbench.ranking.data import Substitution
 
 _WORDS_AT_ONCE = 2000
@@ -27,7 +27,7 @@ class Pretrained(Trainer):
 
         model = read_model(self.path) if is_archive(self.path) else read_vectors(self.path)
         if not isinstance(model, WordVectors):
-            raise TypeError(f"{self.path} holds {model.kind}, not word vectors")
+            raise InputError(f"{self.path} holds {model.kind}, not word vectors")
         return model
 
 

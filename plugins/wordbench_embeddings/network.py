@@ -1,5 +1,6 @@
 """The weights of a word2vec model, and the epochs that train them."""
 
+import copy
 import functools
 import math
 from collections.abc import Callable
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench import Context, DivergenceError
+from wordbench import Context
 from wordbench.corpus.corpus import DOCUMENT_END, Ids
 from wordbench.kernels import run_threads, simd
+from wordbench.vectors.options import check_sound
 from wordbench_embeddings import loops, sampling
 from wordbench_embeddings.huffman import huffman_tree
 from wordbench_embeddings.noise import Noise
@@ -31,7 +33,6 @@ _FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
 _NEGATIVES_AT_ONCE = 2000
 _TILES_PER_BLOCK = 1 << 15
 LAST_RATE = 1e-4  # as a share of the first
-_LARGEST_WEIGHT = 1e3  # sound training stays far below
 
 
 class Network:
@@ -86,9 +87,16 @@ class Network:
         return self._outputs.matrix[: self._outputs.shared_rows, : self.options.dim]
 
     def freeze(self, inputs: Floats, outputs: Floats) -> None:
-        """Take trained weights, so that only the documents' vectors learn, from zero."""
-        self.vectors[:], self.all_outputs[:], self._documents[:] = inputs, outputs, 0
+        """Take trained weights, so that only the documents' vectors learn."""
+        self.vectors[:], self.all_outputs[:] = inputs, outputs
         self._frozen = True
+
+    def for_documents(self, count: int) -> "Network":
+        """Return a network on the same frozen weights, with new documents at zero."""
+        network = copy.copy(self)
+        network._documents = simd.aligned_zeros((count, self._inputs.shape[1]))
+        network._random = np.random.default_rng(self.context.seed)
+        return network
 
     def train(self, read: Reader, length: int) -> None:
         """Run every epoch, over blocks in a new order each time."""
@@ -130,7 +138,8 @@ class Network:
         self.context.progress(number + 1, total)
 
     def _end_epoch(self, epoch: int) -> None:
-        for weights in (self._inputs, self._outputs.matrix, self._documents):
+        shared = () if self._frozen else (self._inputs, self._outputs.matrix)
+        for weights in (*shared, self._documents):
             check_weights(weights, epoch, self.options)
         losses = [workspace.learner.loss for workspace in self._workspaces]
         loss, pairs = np.sum(losses, axis=0)
@@ -175,11 +184,8 @@ class Network:
 
 
 def check_weights(weights: Floats, epoch: int, options: "Amplified") -> None:
-    if not -_LARGEST_WEIGHT < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST_WEIGHT:
-        raise DivergenceError(
-            f"Training diverged in epoch {epoch}. Lower rate (now {options.rate:g}) "
-            f"or amplify (now {options.amplify:g})."
-        )
+    advice = f"Lower rate (now {options.rate:g}) or amplify (now {options.amplify:g})."
+    check_sound(weights, f"Training diverged in epoch {epoch}. {advice}")
 
 
 def warm_up(options: "Amplified") -> None:

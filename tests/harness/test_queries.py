@@ -74,3 +74,15 @@ def test_a_query_of_too_many_terms_is_refused_and_its_neighbours_are_answered():
     long, short = model.queries([" + ".join("a" * 101), "a"])
     assert (long.neighbours, long.unknown) == ([], "A query may have at most 100 terms.")
     assert short.neighbours == [("b", 0)]
+
+
+def test_accents_and_apostrophes_match_however_they_were_typed():
+    model = WordVectors(["café", "don't"], [[1, 0], [1, 1]])
+    assert model.find(["CAFE\u0301", "don’t"]) == [[0], [1]]
+    assert model.query("cafe\u0301")[0][0] == "don't"
+
+
+@pytest.mark.parametrize(("asked", "message"), [("a+b", "a space on each side"), ("a - a", "zero")])
+def test_a_sum_without_a_meaning_is_refused(asked, message):
+    with pytest.raises(InputError, match=message):
+        WordVectors(["a", "b"], [[1, 0], [1, 1]]).query(asked)

@@ -24,7 +24,7 @@ def on_gpu(tmp_path):
 def test_the_kernel_takes_the_steps_of_a_plain_loop(dim, window, negative, on_gpu):
     from wordbench_embeddings.gpu import GpuNetwork
 
-    random, rate = np.random.default_rng(0), 1e-3  # so small that the order of steps is no matter
+    random, rate = np.random.default_rng(0), 1e-4  # so small that the order of steps is no matter
     options = Skipgram(dim=dim, window=window, negative=negative, amplify=2, sample=0)
     network = GpuNetwork(options, np.ones(400, np.int64), on_gpu)
     for table in (network._inputs, network._outputs):
@@ -52,7 +52,7 @@ def test_the_kernel_takes_the_steps_of_a_plain_loop(dim, window, negative, on_gp
         (network.vectors - inputs, of_inputs),
         (network.output_vectors - outputs, of_outputs),
     ):
-        assert np.linalg.norm(change - expected) < 0.05 * np.linalg.norm(expected)
+        assert np.linalg.norm(change - expected) < 0.02 * np.linalg.norm(expected)
 
 
 def test_negatives_follow_the_noise(on_gpu):

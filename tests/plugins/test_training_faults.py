@@ -58,11 +58,22 @@ def test_no_objective_is_refused(name):
         train(name, "blogcatalog" if name == "node2vec" else "wiki-sample", negative=0)
 
 
-@pytest.mark.parametrize("name", [*PREDICTING, "glove", "node2vec"])
+@pytest.mark.parametrize("name", [*PREDICTING, *OF_GENSIM, "glove", "node2vec"])
 def test_a_huge_rate_is_a_divergence_error(tmp_path, name):
     (tmp_path / "data").write_text("a b\nb c\nc a\n" if name == "node2vec" else "a b c " * 10_000)
     with pytest.raises(DivergenceError, match="rate"):
         train(name, tmp_path / "data", rate=1e6)
+
+
+def test_glove_may_not_diverge_in_its_last_steps():
+    with pytest.raises(DivergenceError, match="rate"):
+        train("glove", [["a", "b"]] * 9, rate=1e6, epochs=1)
+
+
+@pytest.mark.parametrize("name", ["skipgram", "fasttext", "glove", "gensim-cbow"])
+def test_a_word_a_line_is_refused(name):
+    with pytest.raises(InputError, match="no line holds two words"):
+        train(name, [["a"], ["b"]] * 9)
 
 
 EVERY_MODEL = """

@@ -14,7 +14,7 @@ def ngram_buckets(
     words: Sequence[str], min_n: int, max_n: int, buckets: int
 ) -> tuple[Integers, Integers]:
     """Return where each word's n-grams start, and the bucket of each."""
-    marked = [f"<{word}>".encode() for word in words]
+    marked = [f"<{word}>".encode(errors="replace") for word in words]
     data, edges = np.frombuffer(b"".join(marked), np.int8), np.cumsum([0, *map(len, marked)])
     starts = np.zeros(len(words) + 1, np.int64)
     hashes = np.empty(len(data) * max(max_n - min_n + 1, 0), np.uint32)

@@ -1,5 +1,6 @@
 """The protocol of word vectors."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -61,12 +62,12 @@ class WordVectors(Model):
         return {word: row for row, word in enumerate(self.words)}
 
     def find(self, words: Sequence[str], limit: int | None = None) -> list[list[int]]:
-        """List each word's rows in any letter case, commonest first, among the first `limit`."""
-        rows: dict[str, list[int]] = {word.upper(): [] for word in words}
-        for row, folded in enumerate(map(str.upper, self.words[:limit])):
+        """List each word's rows however it is spelt, commonest first, among the first `limit`."""
+        rows: dict[str, list[int]] = {fold(word): [] for word in words}
+        for row, folded in enumerate(map(fold, self.words[:limit])):
             if folded in rows:
                 rows[folded].append(row)
-        return [rows[word.upper()] for word in words]
+        return [rows[fold(word)] for word in words]
 
     def lookup(
         self, words: Sequence[str], found: list[list[int]] | None = None
@@ -113,6 +114,13 @@ class WordVectors(Model):
         from wordbench.vectors.writing import write_vectors
 
         write_vectors(self, Path(path).expanduser(), format)
+
+
+def fold(word: str) -> str:
+    """Merge letter cases as gensim does, and apostrophes and accents as the tokenizer does."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word.replace("’", "'"))
+    return word.upper()
 
 
 def unit_rows(vectors: Matrix) -> Matrix:

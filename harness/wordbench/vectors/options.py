@@ -2,16 +2,27 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from wordbench.contracts import Trainer, option
-from wordbench.corpus.corpus import Corpus, Vocabulary
+from wordbench.corpus.corpus import LINE_END, Corpus, Vocabulary
 from wordbench.corpus.encoder import DocumentEncoder
-from wordbench.errors import InputError
+from wordbench.errors import DivergenceError, InputError
 from wordbench.models import Model
-from wordbench.vectors.model import WordVectors
+from wordbench.vectors.model import Matrix, WordVectors
 
 CBOW_RATE = 0.05
+_LARGEST_WEIGHT = 1e3  # sound training stays far below
+
+
+def _has_neighbours(data: Corpus) -> bool:
+    return any((np.maximum(ids[:-1], ids[1:]) < LINE_END).any() for ids in data.blocks())
+
+
+def check_sound(weights: Matrix, message: str) -> None:
+    if not -_LARGEST_WEIGHT < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST_WEIGHT:
+        raise DivergenceError(message)
 
 
 class Windowed(Trainer):
@@ -37,6 +48,8 @@ class VectorTrainer(Windowed):
         if not data.tokenised:
             raise InputError("it needs words in their order, and this is a bag of words.")
         data.vocabulary(self.min_count, max_words=1)
+        if self.makes is WordVectors and not _has_neighbours(data):
+            raise InputError("no line holds two words, and a window never crosses a line.")
 
 
 class Predicting(Windowed):

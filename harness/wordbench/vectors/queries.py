@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wordbench.devices import available_cores, resolve_device
 from wordbench.errors import InputError
-from wordbench.vectors.model import Matrix, WordVectors, unit_rows
+from wordbench.vectors.model import Matrix, WordVectors, fold, unit_rows
 from wordbench.vectors.nearest import TorchSearch, nearest
 
 _RESULTS_AT_ONCE = 1 << 16
@@ -57,16 +57,20 @@ class Searcher:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
-        return {word.upper(): row for row, word in reversed(list(enumerate(self._model.words)))}
+        return {fold(word): row for row, word in reversed(list(enumerate(self._model.words)))}
 
-    def _read_all(self, batch: list[str]) -> tuple[Matrix, NDArray[np.int64], tuple[str, ...]]:
+    def _read_all(self, batch: list[str]) -> tuple[Matrix, NDArray[np.int64], list[str]]:
         """Return each query's direction, the rows of its words and then -1, and its problem."""
         sums = np.zeros((len(batch), self._model.dim), np.float32)
         rows, signs, problems = zip(*map(self._read, batch, sums), strict=True)
         own_rows = np.array([*itertools.zip_longest(*rows, fillvalue=-1)], np.int64)
         for term, factors in zip(own_rows, itertools.zip_longest(*signs, fillvalue=0), strict=True):
             sums += np.array(factors, np.float32)[:, None] * self._units[term]
-        return unit_rows(sums), own_rows.reshape(-1, len(batch)).T, problems
+        said = list(problems)
+        for query in np.flatnonzero(~sums.any(axis=1)).tolist():
+            if len(rows[query]) > 1:
+                said[query] = f"The sum {batch[query]!r} is zero."
+        return unit_rows(sums), own_rows.reshape(-1, len(batch)).T, said
 
     def _read(self, expression: str, built_sum: Matrix) -> tuple[list[int], list[int], str]:
         """Return the rows and signs of known terms. Add the others, if they can be built."""
@@ -76,11 +80,13 @@ class Searcher:
             return [], [], f"A query may have at most {_MOST_TERMS} terms."
         for mark, term in zip(pieces[::2], pieces[1::2], strict=True):
             row, sign = self._model.index.get(term), 1 if mark == "+" else -1
-            row = self._folded.get(term.upper()) if row is None else row
+            row = self._folded.get(fold(term)) if row is None else row
             if row is not None:
                 rows.append(row)
                 signs.append(sign)
                 continue
+            if re.search(r"\w\+\w|\s[+-]|[+-]\s", term):
+                return [], [], f"Put a space on each side of the signs in {term!r}."
             built = None if " " in term else self._model.compose([term])
             if built is None or not built.any():
                 return [], [], f"The model does not know {term!r}."

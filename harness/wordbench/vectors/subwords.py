@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.errors import InputError
 from wordbench.vectors.model import Matrix, WordVectors
 
 
@@ -39,9 +37,10 @@ class SubwordVectors(WordVectors):
 
         starts, buckets = ngram_buckets(words, self.min_n, self.max_n, self.buckets)
         sizes, sums = np.diff(starts), np.zeros((len(words), self.dim), np.float32)
-        used = np.isin(buckets, self.used_buckets)
-        rows = self.used_buckets.searchsorted(buckets[used])
-        np.add.at(sums, np.repeat(np.arange(len(words)), sizes)[used], self.ngram_vectors[rows])
+        rows = self.used_buckets.searchsorted(buckets)
+        used = self.used_buckets.searchsorted(buckets, "right") > rows
+        owners = np.repeat(np.arange(len(words)), sizes)
+        np.add.at(sums, owners[used], self.ngram_vectors[rows[used]])
         return np.asarray(sums / np.maximum(sizes, 1)[:, None], np.float32)
 
 
@@ -52,13 +51,3 @@ def from_gensim(vectors: Any, words: list[str]) -> WordVectors:
     return SubwordVectors(
         words, vectors.vectors, *sizes, np.arange(sizes[2]), vectors.vectors_ngrams
     )
-
-
-def read_facebook_model(path: Path) -> WordVectors:
-    from gensim.models.fasttext import load_facebook_vectors
-
-    try:
-        vectors = load_facebook_vectors(str(path))
-    except Exception as error:  # gensim raises many kinds for a cut, supervised or quantised model
-        raise InputError(f"{path} cannot be read as a fastText model: {error}") from error
-    return from_gensim(vectors, vectors.index_to_key)
