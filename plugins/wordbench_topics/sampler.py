@@ -161,7 +161,7 @@ def _fetch_ahead(block: Block, rows: Rows, at: np.uint64, final: np.uint64) -> N
 def _take_token(block: Block, rows: Rows, sampler: Sampler, seat: int) -> None:
     """Take a seat's next token out of its word's and document's counts, unless it must wait."""
     place, words = sampler.seats[seat], block.words
-    at = np.uint64(place[_NEXT])
+    at = np.uint64(min(place[_NEXT], len(words) - 1))  # an idle seat may be past the last token
     word, waits = np.uint32(words[at]), place[_NEXT] == place[_END]
     for other in range(seat):
         waits |= sampler.seats[other, _WORD] == word
