@@ -31,6 +31,10 @@ class DocumentEncoder(Model):
     def index(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
+    @cached_property
+    def _phrases(self) -> list[str]:
+        return [word for word in self.words if "_" in word]
+
     def encode(self, bags: Bags, threads: int = 1) -> NDArray[np.float32]:
         """Return a row for each document. Its words are numbers in `words`."""
         raise NotImplementedError
@@ -79,5 +83,5 @@ class DocumentEncoder(Model):
         if lacks_phrases and "phrases" in (self.tokenised or {}):
             from wordbench.corpus.phrases import join_known
 
-            blocks, words = join_known(blocks, words, self.words)
+            blocks, words = join_known(blocks, words, self._phrases)
         return bags_of(blocks, renaming(words, self.index))
