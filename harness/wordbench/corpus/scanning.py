@@ -142,3 +142,19 @@ def rename_ids(ids: Ids, names: Ids, document: int, seen: NDArray[np.int64]) -> 
             seen[word, 1] = document
         document += ids[i] == DOCUMENT_END
     return document
+
+
+@kernel
+def reorder_words(
+    words: Bytes,
+    ends: NDArray[np.int64],
+    order: NDArray[np.int64],
+    moved: Bytes,
+    moved_ends: NDArray[np.int64],
+) -> None:
+    size = 0
+    for place, word in enumerate(order):
+        for at in range(ends[word - 1] if word else 0, ends[word]):
+            moved[size] = words[at]
+            size += 1
+        moved_ends[place] = size

@@ -47,9 +47,13 @@ class Tokenizer:
 
     def normalised(self, lower: bool) -> tuple[bytes, Ids]:
         """Return the distinct words, each with a separator, and the word of each spelling."""
+        spellings = self._words()
+        words = normalise(spellings.decode(), self._tokens, lower).encode()
+        if words == spellings:
+            return words, np.arange(len(self), dtype=np.uint32)
         merged = Tokenizer("given", self._limit)
-        words = normalise(self._words().decode(), self._tokens, lower).encode()
-        ids, _ = merged._encode(words, final=True)
+        merged._make_room(len(self), len(words))  # at once, rather than by doubling
+        ids = np.concatenate(list(merged.encode([words])))
         return merged._words(), ids
 
     def _words(self) -> bytes:

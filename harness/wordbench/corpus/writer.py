@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.corpus import DOCUMENT_END, LINE_END, WORD_SEPARATOR, Ids, read_blocks
-from wordbench.corpus.scanning import count_ids, rename_ids
+from wordbench.corpus.scanning import Bytes, count_ids, rename_ids, reorder_words
 from wordbench.files import write_json
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -73,14 +73,15 @@ class CorpusWriter:
         for split in self._splits:
             self._rename(split, rank[word_of], len(rank))
 
-        starts = np.concatenate([[0], ends])[order]
-        lengths = ends[order] - starts
-        new_ends = np.cumsum(lengths)
-        moved = np.repeat(starts - (new_ends - lengths), lengths) + np.arange(len(words))
-        (self._folder / "words").write_bytes(np.frombuffer(words, np.uint8)[moved].data)
-        (self._folder / "word-ends").write_bytes(new_ends.data)
+        self._write_words(np.frombuffer(words, np.uint8), ends, order)
         (self._folder / "counts").write_bytes(counts[order].data)
         write_json(self._folder / "corpus.json", {"splits": self._splits, "tokenised": tokenised})
+
+    def _write_words(self, words: Bytes, ends: NDArray[np.int64], order: NDArray[np.int64]) -> None:
+        moved, new_ends = np.empty_like(words), np.empty_like(ends)
+        reorder_words(words, ends, order, moved, new_ends)
+        (self._folder / "words").write_bytes(moved.data)
+        (self._folder / "word-ends").write_bytes(new_ends.data)
 
     def _append(self, split: str, block: Ids) -> None:
         totals = self._splits.setdefault(split, {"tokens": 0, "documents": 0, "labels": 0})
