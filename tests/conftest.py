@@ -1,10 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -109,3 +112,34 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A folder with the misbehaving plugin and a corpus of 20 documents."""
+    shutil.copy(Path(__file__).parent / "harness" / "toy_plugin.py", tmp_path / "toy.py")
+    (tmp_path / "corpus.txt").write_text("a b\n" * 20)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    def wait_for(condition):
+        deadline = time.monotonic() + 60
+        while not (found := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return found
+
+    return wait_for
+
+
+@pytest.fixture(scope="session")
+def is_gone():
+    def is_gone(pid):
+        try:
+            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return is_gone

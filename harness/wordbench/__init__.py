@@ -31,10 +31,13 @@ if TYPE_CHECKING:
     from wordbench.errors import InputError as InputError
     from wordbench.errors import InputWarning as InputWarning
     from wordbench.errors import TrainingError as TrainingError
+    from wordbench.executors.contract import Executor as Executor
+    from wordbench.executors.contract import Host as Host
     from wordbench.graphs import Graph as Graph
     from wordbench.graphs import NodeVectors as NodeVectors
     from wordbench.hooks import API_VERSION as API_VERSION
     from wordbench.hooks import hookimpl as hookimpl
+    from wordbench.language import LanguageModel as LanguageModel
     from wordbench.models import Model as Model
     from wordbench.ranking.model import Ranker as Ranker
     from wordbench.results import ReportFormat as ReportFormat
@@ -50,8 +53,10 @@ _HOMES = {
     "corpus.encoder": "DocumentEncoder",
     "downloads": "Download",
     "errors": "DivergenceError InputError InputWarning TrainingError",
+    "executors.contract": "Executor Host",
     "graphs": "Graph NodeVectors",
     "hooks": "API_VERSION hookimpl",
+    "language": "LanguageModel",
     "models": "Model",
     "ranking.model": "Ranker",
     "results": "ReportFormat Results",

@@ -24,6 +24,10 @@ def run(
     threads: int | None = None,
     device: str | None = None,
     timeout: float | None = None,
+    jobs: int | None = None,
+    memory: str | None = None,
+    executor: Any = None,
+    scheduler: str | None = None,
     out: Location | None = None,
     plugins: Iterable[Location] = (),
     debug: bool = False,
@@ -35,7 +39,9 @@ def run(
     """
     chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
     chosen |= {"device": device, "timeout": timeout}
-    return Session(plugins, quiet).run(suite, out, debug, data, **chosen).frame()
+    session = Session(plugins, quiet)
+    where = session.executor(executor, jobs=jobs, memory=memory, scheduler=scheduler)
+    return session.run(suite, out, debug, data, where, **chosen).frame()
 
 
 def train(

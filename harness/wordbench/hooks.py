@@ -37,3 +37,8 @@ def register_suites(register: Register) -> None:
 @hookspec
 def register_formats(register: Register) -> None:
     """Register subclasses of `ReportFormat`."""
+
+
+@hookspec
+def register_executors(register: Register) -> None:
+    """Register subclasses of `Executor`."""

@@ -1,12 +1,8 @@
 import json
 import resource
-import shutil
 import signal
 import subprocess
-import time
-from pathlib import Path
 
-import psutil
 import pytest
 
 import wordbench
@@ -14,10 +10,7 @@ import wordbench
 TOYS = ("--plugin", "toy.py", "-d", "corpus.txt", "--out", "runs")
 
 
-@pytest.fixture(autouse=True)
-def project(tmp_path):
-    shutil.copy(Path(__file__).with_name("toy_plugin.py"), tmp_path / "toy.py")
-    (tmp_path / "corpus.txt").write_text("a b\n" * 20)
+pytestmark = pytest.mark.usefixtures("project")
 
 
 def values(rows, metric="value"):
@@ -26,20 +19,6 @@ def values(rows, metric="value"):
 
 def calls(folder, name):
     return len((folder / name).read_text().splitlines())
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_failures_are_rows_and_their_neighbours_finish(cli):
@@ -110,18 +89,22 @@ def test_peak_memory_is_the_trainers_own_with_its_children(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     ballast = b"x" * (400 << 20)
     frame = wordbench.run(
-        trainers="toy[how=[well,allocate,child]]", data="corpus.txt", plugins=["toy.py"], out="runs"
+        trainers="toy[how=[well,allocate,child,brief-child]]",
+        data="corpus.txt",
+        plugins=["toy.py"],
+        out="runs",
     )
     del ballast
-    idle, allocating, parent = frame.query("metric == 'train_rss_mb'").value
+    idle, allocating, parent, brief = frame.query("metric == 'train_rss_mb'").value
     assert idle < 5
     assert 195 < allocating < 215
     assert 195 < parent < 300
+    assert 115 < brief < 190
     assert frame.query("metric == 'peak_rss_mb'").value.iloc[0] < 150
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_killed_run_leaves_no_process_and_resumes(cli, tmp_path, how):
+def test_a_killed_run_leaves_no_process_and_resumes(cli, tmp_path, wait_for, is_gone, how):
     arguments = ("run", *TOYS, "-t", "toy[how=[well,hang]]", "-e", "value")
     with subprocess.Popen(
         cli.command(*arguments),

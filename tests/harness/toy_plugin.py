@@ -39,6 +39,16 @@ def act(how, notes):
     if how == "child":
         code = "import time; memory = b'x' * (200 << 20); time.sleep(1)"
         subprocess.run([sys.executable, "-c", code])
+    if how == "brief-child":
+        subprocess.run(["dd", "if=/dev/zero", "of=/dev/null", "bs=120M", "count=1"])
+    if how == "meet":  # ends only if another cell runs beside it
+        Path(f"cores-{os.getpid()}").write_text(" ".join(map(str, os.sched_getaffinity(0))))
+        while len(list(Path().glob("cores-*"))) < 2:
+            time.sleep(0.02)
+    if how == "hoard":
+        memory = np.ones(200 << 20, np.uint8)
+        time.sleep(1.5)
+        del memory
     if how == "hang" and not Path("release").exists():
         child = subprocess.Popen(["sleep", "600"])
         Path("hanging").write_text(f"{os.getpid()} {child.pid}")

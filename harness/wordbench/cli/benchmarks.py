@@ -27,6 +27,20 @@ def run(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Fail a step that takes longer.")
     ] = None,
+    jobs: Annotated[
+        int | None,
+        Option("--jobs", "-j", min=1, metavar="N", help="Run N cells at once, on separate cores."),
+    ] = None,
+    memory: Annotated[
+        str | None,
+        Option(metavar="SIZE", help="What cells may take together: 8GB. [default: what is free]"),
+    ] = None,
+    executor: Annotated[
+        str | None, Option(metavar="SPEC", help="Where cells run: local or dask. [default: local]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the cluster of this Dask scheduler.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="The store. [default: one in the cache]")
     ] = None,
@@ -43,8 +57,15 @@ def run(
     """
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None, baseline)
-    chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
-    printer.finish(session.run(suite, out, debug, data, device=device, timeout=timeout, **chosen))
+    chosen: dict[str, object] = {
+        "trainers": trainers,
+        "tasks": tasks,
+        "seeds": seeds,
+        "threads": threads,
+    }
+    chosen |= {"device": device, "timeout": timeout}
+    where = session.executor(executor, jobs=jobs, memory=memory, scheduler=scheduler)
+    printer.finish(session.run(suite, out, debug, data, where, **chosen))
 
 
 @app.command("eval")

@@ -19,7 +19,7 @@ app = Typer()
 data_app = Typer(help="Fetch, verify and locate data sets.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
 
-Listing = StrEnum("Listing", "trainers tasks datasets suites formats plugins")
+Listing = StrEnum("Listing", "trainers tasks datasets suites formats executors plugins")
 Names = Annotated[list[str], Argument(help="Data sets of the catalogue.")]
 
 
@@ -28,7 +28,7 @@ def list_entries(
     what: Annotated[Listing | None, Argument(help="[default: everything]")] = None,
     plugins: common.Plugins = None,
 ) -> None:
-    """List trainers, tasks, data sets, suites, formats and plugins."""
+    """List trainers, tasks, data sets, suites, formats, executors and plugins."""
     from wordbench.engine.registry import Registry
 
     registry = Registry(plugins or ())

@@ -2,8 +2,10 @@
 
 import functools
 import gc
+import os
 import platform
 import re
+import resource
 import threading
 from contextlib import suppress
 from importlib import import_module
@@ -15,6 +17,7 @@ import psutil
 MEGABYTE = 1 << 20
 _STATUS = Path("/proc/self/status")
 _SAMPLE_SECONDS = 0.1
+_COUNTER_SLACK_MB = 16
 
 
 class PeakMemory:
@@ -26,13 +29,13 @@ class PeakMemory:
 
     def __enter__(self) -> Self:
         gc.collect()
-        self._process = psutil.Process()
+        self._earlier_child = _largest_ended_child()
         self._exact = False
         with suppress(OSError):
             Path("/proc/self/clear_refs").write_text("5")
             self._exact = True
         self.method = "VmHWM, and children sampled" if self._exact else "sampled"
-        self.baseline = self.peak = self._process.memory_info().rss / MEGABYTE
+        self.baseline = self.peak = psutil.Process().memory_info().rss / MEGABYTE
         self._done = threading.Event()
         self._sampler = threading.Thread(target=self._watch, daemon=True)
         self._sampler.start()
@@ -43,18 +46,34 @@ class PeakMemory:
         self._sampler.join()
         self._sample()
         if self._exact and (mark := re.search(r"VmHWM:\s*(\d+) kB", _STATUS.read_text())):
-            self.peak = max(self.peak, int(mark[1]) / 1024)
+            own, child = int(mark[1]) / 1024, _largest_ended_child()
+            self.peak = max(self.peak, own)
+            # A program may peak between two samples. Its mark starts at ours, so only a
+            # clearly higher one is its own.
+            if child > max(own + _COUNTER_SLACK_MB, self._earlier_child):
+                self.peak = max(self.peak, self.baseline + child)
 
     def _watch(self) -> None:
         while not self._done.wait(_SAMPLE_SECONDS):
             self._sample()
 
     def _sample(self) -> None:
-        total = 0
-        for process in (self._process, *self._process.children(recursive=True)):
+        self.peak = max(self.peak, memory_of(os.getpid()))
+
+
+def memory_of(pid: int) -> float:
+    """Return the resident MB of a process and all that it has started."""
+    total = 0
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
             with suppress(psutil.Error):  # it has just ended
                 total += process.memory_info().rss
-        self.peak = max(self.peak, total / MEGABYTE)
+    return total / MEGABYTE
+
+
+def _largest_ended_child() -> float:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 
 
 class GpuUse:

@@ -13,6 +13,7 @@ from wordbench.engine.registry import Registry
 from wordbench.engine.resolve import Resolver, check_size, label, params
 from wordbench.engine.suites import LISTS, Group, Suite
 from wordbench.errors import InputError
+from wordbench.executors.contract import Executor, Local
 from wordbench.models import Model
 from wordbench.resources import Resources
 from wordbench.results import Row
@@ -57,12 +58,17 @@ class Training:
             "recipe": self.recipe,
         }
 
-    def preparations(self) -> Iterator[Preparation]:
-        for step in (self.data, *self.inputs.values()):
+    def lineage(self) -> Iterator["Training"]:
+        """Yield this step, and those that make its inputs."""
+        yield self
+        for step in self.inputs.values():
             if isinstance(step, Training):
-                yield from step.preparations()
-            elif step:
-                yield step
+                yield from step.lineage()
+
+    def preparations(self) -> Iterator[Preparation]:
+        for training in self.lineage():
+            needed = (training.data, *training.inputs.values())
+            yield from (step for step in needed if isinstance(step, Preparation))
 
 
 @dataclass(frozen=True)
@@ -127,17 +133,20 @@ class Planner:
         )
         self._preparations: dict[tuple[type, str], Preparation] = {}
 
-    def cells(self, suite: Suite) -> list[Cell]:
+    def cells(self, suite: Suite, executor: Executor | None = None) -> list[Cell]:
+        executor = executor or Local()
+        threads = max(available_cores() // (executor.jobs or 1), 1) if executor.is_local else 1
+        device_for = resolve_device if executor.is_local else _device_elsewhere
         if suite.device == "cuda":
-            resolve_device("cuda")  # refuses a GPU that is absent, whoever would use it
+            device_for("cuda")  # refuses a GPU that is absent, whoever would use it
         groups = [(group, self._pairings(group)) for group in suite.complete_groups()]
         check_size(sum(len(_seeds(group)) * len(pairings) for group, pairings in groups))
         cells: dict[str, Cell] = {}
         for group, pairings in groups:
             for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
                 for trainer, dataset, hold_out, tasks in pairings:
-                    device = resolve_device(trainer.runs_on(suite.device))
-                    settings = Settings(seed, group.threads or available_cores(), device)
+                    device = device_for(trainer.runs_on(suite.device))
+                    settings = Settings(seed, group.threads or threads, device)
                     data = self.preparation(dataset, hold_out) if dataset else None
                     training = self.training(trainer, data, settings)
                     cell = cells.setdefault(
@@ -243,6 +252,11 @@ class Planner:
             return [None]
         found = [dataset for each in given for dataset in self._datasets(each, kind, "data")]
         return [dataset for dataset in found if issubclass(dataset.gives, kind)]
+
+
+def _device_elsewhere(wanted: str) -> str:
+    """This machine says nothing of a cluster's GPUs, so one is used only when asked for."""
+    return "cpu" if wanted == "auto" else wanted
 
 
 def _seeds(group: Group) -> Sequence[int]:

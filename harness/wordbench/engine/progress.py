@@ -1,15 +1,24 @@
-"""Progress on standard error: a bar on a terminal, and a line for each step that ends."""
+"""Progress on standard error: bars on a terminal, and a line for each step that ends."""
 
+import functools
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from wordbench.engine.workers import Progress
+from wordbench.engine.workers import Progress, Withdrawn
+
+if TYPE_CHECKING:
+    import rich.progress
 
 
 class Display:
+    """Steps may run side by side, in threads."""
+
     def __init__(self, quiet: bool) -> None:
         self.quiet = quiet
+        self._turn = threading.Lock()
 
     @contextmanager
     def step(self, title: str) -> Iterator[Progress]:
@@ -17,10 +26,30 @@ class Display:
         if self.quiet:
             yield lambda share: None
             return
+        with self._turn:
+            bars = self._bars
+            bar = bars.add_task(title, total=None)
+            bars.start()
+        started, ending = time.perf_counter(), "failed"
+        try:
+            yield lambda share: bars.update(bar, total=1, completed=share)
+            ending = f"{time.perf_counter() - started:.1f} s"
+        except Withdrawn as reason:
+            ending = str(reason)
+            raise
+        finally:
+            with self._turn:
+                bars.remove_task(bar)
+                if not bars.tasks:
+                    bars.live.stop()
+                bars.console.print(f"{title}: {ending}", soft_wrap=True)
+
+    @functools.cached_property
+    def _bars(self) -> "rich.progress.Progress":
         from rich import console, progress
 
         screen = console.Console(stderr=True, markup=False, highlight=False, emoji=False)
-        bars = progress.Progress(
+        return progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TimeElapsedColumn(),
@@ -31,11 +60,3 @@ class Display:
             redirect_stdout=False,
             disable=not (screen.is_terminal or screen.is_jupyter),
         )
-        bar = bars.add_task(title, total=None)
-        started, ending = time.perf_counter(), "failed"
-        try:
-            with bars:
-                yield lambda share: bars.update(bar, total=1, completed=share)
-            ending = f"{time.perf_counter() - started:.1f} s"
-        finally:
-            screen.print(f"{title}: {ending}", soft_wrap=True)

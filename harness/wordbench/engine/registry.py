@@ -15,6 +15,7 @@ import pluggy
 from wordbench import hooks
 from wordbench.contracts import Dataset, Task, Trainer
 from wordbench.errors import InputError, suggest
+from wordbench.executors.contract import Executor
 from wordbench.results import ReportFormat
 
 ROLES: dict[str, type] = {
@@ -23,6 +24,7 @@ ROLES: dict[str, type] = {
     "dataset": Dataset,
     "suite": Path,
     "format": ReportFormat,
+    "executor": Executor,
 }
 _MUST_DECLARE = {
     "trainer": ("name", "takes", "makes"),
@@ -45,7 +47,8 @@ class Registry:
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self.entries: dict[str, dict[str, Any]] = {role: {} for role in ROLES}
         self.plugins: list[Plugin] = []
-        self.files: list[Path] = []
+        self.files: dict[str, Path] = {}
+        """Plugin files, under their modules' names."""
         installed = metadata.entry_points(group="wordbench")
         origins = {point: point.dist.name if point.dist else "" for point in installed}
         # Ours come first, so that a clash of names never displaces a built-in.
@@ -58,9 +61,10 @@ class Registry:
         file = file.expanduser().resolve()
         if not file.is_file():
             raise InputError(f"There is no plugin file {file}.")
-        if file not in self.files:
-            self.files.append(file)
-            self._add(Plugin(file.stem, str(file)), lambda: import_file(file))
+        name = f"wordbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
+        if name not in self.files:
+            self.files[name] = file
+            self._add(Plugin(file.stem, str(file)), lambda: import_file(file, name))
 
     @property
     def problems(self) -> list[str]:
@@ -116,9 +120,8 @@ def check_declaration(role: str, entry: Any) -> str:
     return str(entry.name)  # type: ignore[attr-defined]
 
 
-def import_file(file: Path) -> ModuleType:
+def import_file(file: Path, name: str) -> ModuleType:
     """Import a plugin file under a name of its own. It can import the modules beside it."""
-    name = f"wordbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
     spec = util.spec_from_file_location(name, file)
     if spec is None:
         raise InputError(f"{file} is not a Python file")

@@ -1,4 +1,4 @@
-"""The child's side of a `Worker`: run each function that arrives, and send back how it ended."""
+"""The child's side of a `Process`: run each function that arrives, and send back how it ended."""
 
 import faulthandler
 import os
@@ -16,13 +16,15 @@ _PROGRESS_SECONDS = 0.1
 
 
 def serve(connection: Connection) -> None:
-    sys.path[:], plugin_files = connection.recv()
+    sys.path[:], plugin_files, cpus = connection.recv()
+    if cpus:
+        os.sched_setaffinity(0, cpus)
     if plugin_files:
         from wordbench.engine.registry import import_file
 
-        for file in plugin_files:
+        for name, file in plugin_files.items():
             with suppress(Exception, SystemExit):  # the parent has reported a broken one
-                import_file(file)
+                import_file(file, name)
     sending, last_sent = threading.Lock(), 0.0
 
     def progress(share: float) -> None:
@@ -30,7 +32,7 @@ def serve(connection: Connection) -> None:
         if time.monotonic() - last_sent > _PROGRESS_SECONDS:
             last_sent = time.monotonic()
             with sending:
-                connection.send(("progress", float(share)))
+                connection.send(("running", float(share)))
 
     while True:
         job = connection.recv_bytes()

@@ -20,6 +20,7 @@ from wordbench.corpus.datasets import TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
 from wordbench.devices import available_cores, resolve_device
 from wordbench.engine import steps
+from wordbench.engine.locks import in_use
 from wordbench.engine.plan import (
     Evaluation,
     Planner,
@@ -30,11 +31,12 @@ from wordbench.engine.plan import (
 )
 from wordbench.engine.progress import Display
 from wordbench.engine.registry import Registry
-from wordbench.engine.resolve import label
+from wordbench.engine.resolve import Resolver, label, validated
 from wordbench.engine.runner import Runner, prepare_all, title
 from wordbench.engine.store import Store
 from wordbench.engine.suites import Suite, as_list, read_suite
 from wordbench.errors import InputError, TrainingError, describe
+from wordbench.executors.contract import Executor, Local
 from wordbench.files import Location, cache_folder
 from wordbench.models import Model, read_model
 from wordbench.results import Outcome, Results
@@ -51,15 +53,32 @@ class Session:
         out: Location | None = None,
         debug: bool = False,
         data: Any = None,
+        executor: Executor | None = None,
         **overrides: Any,
     ) -> Results:
+        executor = executor or Local()
+        if debug and executor != Local():
+            raise InputError("debug runs all in this process, so it takes no jobs or executor.")
         base = Suite() if suite is None else read_suite(suite, self.registry)
         with _data_arguments(data) as given:
             whole = base.overridden(data=given, **overrides)
-            cells = Planner(self.registry, whole.bases).cells(whole)
+            cells = Planner(self.registry, whole.bases).cells(whole, executor)
             store = Store.open(out, create=True)
-            runner = Runner(store, self.display, self.registry.files, whole.timeout, debug)
+            runner = Runner(
+                store, self.display, self.registry.files, whole.timeout, debug, executor
+            )
             return runner.run(cells, whole.record())
+
+    def executor(self, given: Any = None, **options: Any) -> Executor:
+        """Resolve an executor's spec, and set those of `options` that are not None."""
+        options = {key: value for key, value in options.items() if value is not None}
+        given = given or ("dask" if "scheduler" in options else Local)
+        first, *others = Resolver(self.registry).components("executor", [given])
+        if others:
+            raise InputError(f"A run has one executor, and {given} is {len(others) + 1}.")
+        chosen = {key: value for key, value in first if key in first.model_fields_set} | options
+        executor: Executor = validated(type(first), chosen, first.name)
+        return executor
 
     def train(
         self, trainer: Any, data: Any, seed: int, output: Path | None = None, **settings: Any
@@ -180,12 +199,15 @@ def _protect_inputs(step: Training, output: Path) -> None:
 
 @contextmanager
 def _data_arguments(data: Any) -> Iterator[list[Any]]:
-    """List the data sets that an argument names. Token lists are first written to a file."""
+    """List the data sets that an argument names, and keep pruning away while they are in use.
+
+    Token lists are first written to a file.
+    """
     named = (str, os.PathLike, Dataset, type)
     listed = as_list(data)
-    if all(isinstance(each, named) for each in listed):
-        yield listed
-        return
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".tokens-", dir=cache_folder()) as folder:
-        yield [TokenLists.spool(data, Path(folder) / "tokens")]
+    with in_use(cache_folder()):
+        if all(isinstance(each, named) for each in listed):
+            yield listed
+            return
+        with tempfile.TemporaryDirectory(prefix=".tokens-", dir=cache_folder()) as folder:
+            yield [TokenLists.spool(data, Path(folder) / "tokens")]

@@ -51,6 +51,10 @@ class Store:
     def has(self, key: str) -> bool:
         return self.step_folder(key).exists()
 
+    def has_model(self, key: str) -> bool:
+        """Pruning may take a model and leave its figures."""
+        return self.model_file(key).exists()
+
     def outcome(self, key: str) -> Outcome | None:
         """Return how a step ended: its result if it ever had one, else its last failure."""
         for path in (self.step_folder(key) / OUTCOME_FILE, self._failure_file(key)):
