@@ -33,17 +33,26 @@ if TYPE_CHECKING:
     from wordbench.errors import TrainingError as TrainingError
     from wordbench.executors.contract import Executor as Executor
     from wordbench.executors.contract import Host as Host
+    from wordbench.gate.api import compare as compare
+    from wordbench.gate.api import compare_interleaved as compare_interleaved
+    from wordbench.gate.api import history as history
     from wordbench.graphs import Graph as Graph
     from wordbench.graphs import NodeVectors as NodeVectors
     from wordbench.hooks import API_VERSION as API_VERSION
     from wordbench.hooks import hookimpl as hookimpl
     from wordbench.language import LanguageModel as LanguageModel
     from wordbench.models import Model as Model
+    from wordbench.ranking.data import Rankings as Rankings
     from wordbench.ranking.model import Ranker as Ranker
+    from wordbench.reports.page.images import save_charts as save_charts
     from wordbench.results import ReportFormat as ReportFormat
     from wordbench.results import Results as Results
+    from wordbench.topics.model import DenseTopics as DenseTopics
     from wordbench.topics.model import TopicModel as TopicModel
     from wordbench.vectors.model import WordVectors as WordVectors
+    from wordbench.vectors.questions import Analogies as Analogies
+    from wordbench.vectors.questions import Labelled as Labelled
+    from wordbench.vectors.questions import WordPairs as WordPairs
 
 _HOMES = {
     "api": "evaluate load open_data report run train",
@@ -54,14 +63,18 @@ _HOMES = {
     "downloads": "Download",
     "errors": "DivergenceError InputError InputWarning TrainingError",
     "executors.contract": "Executor Host",
+    "gate.api": "compare compare_interleaved history",
     "graphs": "Graph NodeVectors",
     "hooks": "API_VERSION hookimpl",
     "language": "LanguageModel",
     "models": "Model",
+    "ranking.data": "Rankings",
     "ranking.model": "Ranker",
+    "reports.page.images": "save_charts",
     "results": "ReportFormat Results",
-    "topics.model": "TopicModel",
+    "topics.model": "DenseTopics TopicModel",
     "vectors.model": "WordVectors",
+    "vectors.questions": "Analogies Labelled WordPairs",
 }
 EXPORTS = {name: f"wordbench.{home}" for home, names in _HOMES.items() for name in names.split()}
 

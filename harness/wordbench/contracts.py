@@ -35,6 +35,11 @@ class Component(BaseModel):
 
     name: ClassVar[str]
 
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        """Choose options that `plugin check` can run offline in a moment. Files go in `folder`."""
+        return cls()
+
 
 class Data:
     """A kind of data, such as a corpus or word pairs, as trainers and tasks receive it.
@@ -94,6 +99,15 @@ class UserFiles(Dataset):
 
     shown_as: ClassVar[str] = ""
     """What tables call the data, if not by its path."""
+    looks_like: ClassVar[str] = ""
+    """A few lines of such a file, for `show` and `plugin check`."""
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        if not cls.looks_like:
+            return super().example(folder)
+        (folder / "example.txt").write_text(cls.looks_like, encoding="utf-8")
+        return cls(path=folder / "example.txt")
 
     @field_validator("encoding")
     @classmethod

@@ -7,7 +7,7 @@ import ast
 import functools
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -25,13 +25,16 @@ class Fingerprint:
     """The modules that count by their source."""
 
 
-def fingerprint(*modules: str) -> Fingerprint:
-    """Digest the modules and their helpers. An installed library counts by its version alone."""
+def fingerprint(*modules: str, uses: Iterable[str] = ()) -> Fingerprint:
+    """Digest the modules and their helpers. An installed library counts by its version alone.
+
+    `uses` are further imports of theirs, which may be libraries.
+    """
     own_packages = {"wordbench", *(module.partition(".")[0] for module in modules)}
     sources: dict[str, str] = {}
     libraries: dict[str, str] = {}
     files: dict[str, Path] = {}
-    waiting, seen = list(modules), set()
+    waiting, seen = [*modules, *uses], set()
     while waiting:
         name = waiting.pop()
         package = name.partition(".")[0]

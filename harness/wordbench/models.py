@@ -1,6 +1,7 @@
 """The base of every model."""
 
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -17,6 +18,8 @@ class Model:
 
     def state(self) -> dict[str, Any]:
         """Return the arrays and JSON values from which `from_state` rebuilds the model."""
+        if not is_dataclass(self):
+            raise TypeError(f"{type(self).__name__} must be a dataclass, or override state")
         return fields_of(self)
 
     @classmethod
@@ -25,19 +28,33 @@ class Model:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model in wordbench's own format, replacing the file only once it is whole."""
-        write_archive(Path(path).expanduser(), type(self).__name__, self.state())
+        state = self.state()
+        for name, value in state.items():
+            if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+                raise TypeError(
+                    f"the keys of {name} would come back as text: use strings or arrays"
+                )
+        write_archive(Path(path).expanduser(), type(self).__name__, state)
 
 
-def read_model(path: Path, expected: type[Model] = Model) -> Model:
-    """Read wordbench's own format. A file can only name a class that is already imported."""
+def read_model(path: Path, expected: type[Model] = Model, maker: type | None = None) -> Model:
+    """Read wordbench's own format. A file can only name a class that is already imported.
+
+    Of two plugins' classes of one name, it takes that of `maker`'s package, or else the older.
+    """
     name, state = read_archive(path)
-    for candidate in _family(expected):
-        if candidate.__name__ == name:
-            return candidate.from_state(state)
-    raise InputError(f"{path} holds a {name}: load the plugin that defines it.")
+    # Within one package the later counts, as when a notebook's cell is run again.
+    found = {_package(each): each for each in _family(expected) if each.__name__ == name}
+    if not found:
+        raise InputError(f"{path} holds a {name}: load the plugin that defines it.")
+    return found.get(_package(maker or expected), next(iter(found.values()))).from_state(state)
+
+
+def _package(owner: type) -> str:
+    return owner.__module__.partition(".")[0]
 
 
 def _family(parent: type[Model]) -> Iterator[type[Model]]:
     yield parent
-    for child in reversed(parent.__subclasses__()):  # a notebook's latest definition first
+    for child in parent.__subclasses__():
         yield from _family(child)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordbench.cli import benchmarks, catalogue, models, query, reports
+from wordbench.cli import benchmarks, catalogue, models, plugins, query, reports
 from wordbench.errors import InputError, InputWarning, WordbenchError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for commands in (benchmarks.app, reports.app, models.app, query.app, catalogue.app):
     app.add_typer(commands)
+app.add_typer(plugins.app)
 
 
 def _print_version(asked: bool) -> None:
@@ -38,7 +39,7 @@ def _options(
 
 
 def main() -> None:
-    """Exit with 0 on success, 1 for a failed cell, and 2 for a wrong call or bad input."""
+    """Exit with 0 on success, 1 for a failed cell or a regression, and 2 for bad input."""
     show_others = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:

@@ -13,7 +13,7 @@ from wordbench.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from wordbench.contracts import Dataset
-    from wordbench.engine.registry import Registry
+    from wordbench.engine.registry import Plugin, Registry
 
 app = Typer()
 data_app = Typer(help="Fetch, verify and locate data sets.", no_args_is_help=True)
@@ -35,12 +35,9 @@ def list_entries(
     sections = []
     for listing in [what] if what else Listing:
         if listing == Listing.plugins:
-            rows = [
-                [each.name, each.origin, "\n".join(each.problems) or _wrap(", ".join(each.offers))]
-                for each in registry.plugins
-            ]
+            rows = [[each.name, each.origin, _standing(each)] for each in registry.plugins]
         else:
-            entries = registry.entries[listing.removesuffix("s")].items()
+            entries = list(registry.entries[listing.removesuffix("s")].items())
             rows = [[name, _summary(entry, registry).partition("\n")[0]] for name, entry in entries]
         sections.append(_grid(rows) if what else f"{listing}\n{textwrap.indent(_grid(rows), '  ')}")
     print("\n\n".join(sections))
@@ -105,11 +102,20 @@ def _datasets(names: list[str], plugins: list[Path] | None) -> list["Dataset"]:
     return Resolver(Registry(plugins or ())).components("dataset", names)
 
 
+def _standing(plugin: "Plugin") -> str:
+    offers = _wrap(", ".join(name for _, name in plugin.offers))
+    problems = [f"PROBLEM: {each}" for each in plugin.problems]
+    return "\n".join(filter(None, [offers, *problems])) or "offers nothing"
+
+
 def _summary(entry: Any, registry: "Registry") -> str:
     if isinstance(entry, Path):
         from wordbench.engine.suites import read_suite
 
-        return read_suite(entry, registry).description
+        try:
+            return read_suite(entry, registry).description
+        except InputError as error:
+            return f"broken: {error}"
     return inspect.cleandoc(entry.__doc__ or "")
 
 
@@ -133,6 +139,7 @@ def _details(entry: Any, registry: "Registry") -> str:
     metrics = [[each.name, each.better, each.unit] for each in getattr(entry, "metrics", ())]
     parts = [
         _summary(entry, registry),
+        textwrap.indent(getattr(entry, "looks_like", ""), "    ").rstrip(),
         _grid(facts),
         _grid(options, "option", "default", "meaning"),
         _grid(metrics, "metric", "better", "unit"),

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
 from wordbench.contracts import Component, Dataset
 from wordbench.downloads import Download
+from wordbench.engine.definitions import describe_definition, is_importable
 from wordbench.errors import InputError
 from wordbench.files import cache_folder, files_under, reading, replacing, without_compression
 from wordbench.fingerprint import Fingerprint, fingerprint
@@ -71,9 +71,8 @@ def data_digest(dataset: Dataset) -> str:
 
 def code_of(owner: type) -> Fingerprint:
     """Fingerprint the module of a class, or the class itself if it was made in a notebook."""
-    if owner.__module__ != "__main__" and "<locals>" not in owner.__qualname__:
+    if is_importable(owner):
         return fingerprint(owner.__module__)
-    bases = {base.__module__ for base in owner.__mro__ if issubclass(base, Component)}
-    inherited = fingerprint(*sorted(bases - {"__main__"}))
-    by_value = hashlib.sha256(cloudpickle.dumps(owner)).hexdigest()
-    return Fingerprint(digest(inherited.digest, by_value), inherited.libraries)
+    own, modules = describe_definition(owner)
+    used = fingerprint(uses=sorted(modules))
+    return replace(used, digest=digest(used.digest, own))

@@ -2,7 +2,8 @@
 
 import hashlib
 import sys
-from collections.abc import Callable, Iterable
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from importlib import metadata, util
@@ -37,7 +38,9 @@ _MUST_DECLARE = {
 class Plugin:
     name: str
     origin: str
-    offers: list[str] = field(default_factory=list)
+    module: str
+    offers: list[tuple[str, str]] = field(default_factory=list)
+    """The role and the name of each entry."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -53,18 +56,22 @@ class Registry:
         origins = {point: point.dist.name if point.dist else "" for point in installed}
         # Ours come first, so that a clash of names never displaces a built-in.
         for point in sorted(origins, key=lambda each: (origins[each] != "wordbench", each.name)):
-            self._add(Plugin(point.name, origins[point]), point.load)
+            self._add(Plugin(point.name, origins[point], point.module), point.load)
         for file in files:
             self.add_file(Path(file))
 
-    def add_file(self, file: Path) -> None:
+    def add_file(self, file: Path) -> Plugin:
         file = file.expanduser().resolve()
         if not file.is_file():
             raise InputError(f"There is no plugin file {file}.")
         name = f"wordbench_plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}"
-        if name not in self.files:
-            self.files[name] = file
-            self._add(Plugin(file.stem, str(file)), lambda: import_file(file, name))
+        self.files[name] = file
+        return self.add(Plugin(file.stem, str(file), name), lambda: import_file(file, name))
+
+    def add(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
+        """Load a plugin, unless its module is one already."""
+        known = (each for each in self.plugins if each.module == plugin.module)
+        return next(known, None) or self._add(plugin, load)
 
     @property
     def problems(self) -> list[str]:
@@ -76,37 +83,69 @@ class Registry:
         message = f"There is no {role} {name!r}. {suggest(name, self.entries[role])}"
         raise InputError("\n".join([message, *self.problems]))
 
-    def _add(self, plugin: Plugin, load: Callable[[], object]) -> None:
+    def _add(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
         self.plugins.append(plugin)
-        manager = pluggy.PluginManager("wordbench")
-        manager.add_hookspecs(hooks)
         try:
             with redirect_stdout(sys.stderr):  # standard output is for results
                 module = load()
-                if (
-                    wanted := getattr(module, "WORDBENCH_API", hooks.API_VERSION)
-                ) != hooks.API_VERSION:
+                wanted = getattr(module, "WORDBENCH_API", hooks.API_VERSION)
+                if wanted != hooks.API_VERSION:
                     raise InputError(f"needs plugin API {wanted}, and this is {hooks.API_VERSION}")
-                manager.register(module)
-                manager.check_pending()
-                for role in ROLES:
-                    offered: list[Any] = []
-                    getattr(manager.hook, f"register_{role}s")(register=offered.append)
-                    for entry in offered:
-                        self._register(plugin, role, entry)
+                for role, entry in _offers(module):
+                    self._register(plugin, role, entry)
         except (Exception, SystemExit) as error:
-            plugin.problems.append(f"{type(error).__name__}: {error}")
+            plugin.problems.append(_describe_failure(error))
+        return plugin
 
     def _register(self, plugin: Plugin, role: str, entry: Any) -> None:
         try:
             name = Path(entry).stem if role == "suite" else check_declaration(role, entry)
             if name in self.entries[role]:
-                raise InputError(f"the {role} name {name!r} is taken, so this one is ignored")
+                (owner,) = (each.name for each in self.plugins if (role, name) in each.offers)
+                raise InputError(
+                    f"the {role} name {name!r} is taken by {owner}, so this one is ignored"
+                )
         except InputError as error:
             plugin.problems.append(str(error))
         else:
             self.entries[role][name] = Path(entry) if role == "suite" else entry
-            plugin.offers.append(name)
+            plugin.offers.append((role, name))
+
+
+def _offers(module: object) -> Iterator[tuple[str, Any]]:
+    """Ask a module's hooks. One that has none offers its classes."""
+    manager = pluggy.PluginManager("wordbench")
+    manager.add_hookspecs(hooks)
+    manager.register(module)
+    manager.check_pending()
+    for role, base in ROLES.items():
+        offered: list[Any] = []
+        if manager.get_hookcallers(module):
+            getattr(manager.hook, f"register_{role}s")(register=offered.append)
+        elif role != "suite":
+            offered = _own_classes(module, base)
+        yield from ((role, entry) for entry in offered)
+
+
+def _own_classes(module: object, base: type) -> list[type]:
+    """List the classes of a module or its package, but for the nameless bases of others."""
+    package = f"{getattr(module, '__name__', '')}."
+    own = dict.fromkeys(
+        each
+        for name, each in vars(module).items()
+        if isinstance(each, type) and issubclass(each, base) and not name.startswith("_")
+        if f"{each.__module__}.".startswith(package)
+    )
+    return [each for each in own if "name" in vars(each) or not each.__subclasses__()]
+
+
+def _describe_failure(error: BaseException) -> str:
+    """Say what went wrong in loading, and at which line of the plugin."""
+    frames = traceback.extract_tb(error.__traceback__)
+    at = next(
+        (f" ({Path(f.filename).name}, line {f.lineno})" for f in frames if f.name == "<module>"), ""
+    )
+    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}{at}"
 
 
 def check_declaration(role: str, entry: Any) -> str:
@@ -116,7 +155,9 @@ def check_declaration(role: str, entry: Any) -> str:
         raise InputError(f"{entry!r} is not a subclass of wordbench.{base.__name__}")
     for attribute in _MUST_DECLARE.get(role, ("name",)):
         if not hasattr(entry, attribute):
-            raise InputError(f"{entry.__name__} must set the class attribute {attribute!r}")
+            raise InputError(
+                f"{entry.__name__} must set the class attribute {attribute!r}, with no annotation"
+            )
     return str(entry.name)  # type: ignore[attr-defined]
 
 

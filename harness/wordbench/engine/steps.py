@@ -64,7 +64,7 @@ def check(step: Training | Evaluation) -> None:
 
 
 def open_model(step: Training, store: Store) -> Model:
-    return read_model(store.model_file(step.key), step.trainer.makes)
+    return read_model(store.model_file(step.key), step.trainer.makes, type(step.trainer))
 
 
 @contextmanager
@@ -124,7 +124,7 @@ def fit(
     }
     machine = describe_machine(context.device)
     provenance = {**machine, "memory": memory.method, "libraries": step.libraries}
-    figures = _figures(Resources(), Scores(measured))
+    figures = figures_of(Resources(), Scores(measured))
     return model, Outcome(figures, curves=context.curves, provenance=provenance)
 
 
@@ -145,10 +145,11 @@ def score(
 ) -> tuple[Outcome, Items]:
     with step_context(step.key, settings, progress) as context:
         scores = step.task.evaluate(model, step.data and open_data(step.data), context)
-    if not isinstance(scores, Scores):
-        raise WordbenchError(f"evaluate returned a {type(scores).__name__}, not Scores")
     outcome = Outcome(
-        _figures(step.task, scores), reason=scores.reason, basis=scores.basis, curves=context.curves
+        figures_of(step.task, scores),
+        reason=scores.reason,
+        basis=scores.basis,
+        curves=context.curves,
     )
     items = {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
     return replace(outcome, provenance=describe_machine(settings.device)), items
@@ -160,7 +161,11 @@ def evaluate(
     return score(step, open_model(training, store), training.settings, progress)
 
 
-def _figures(task: Task, scores: Scores) -> list[dict[str, Any]]:
+def figures_of(task: Task, scores: Scores) -> list[dict[str, Any]]:
+    """Turn scores into a row's fields, refusing those that break the task's contract."""
+    if not isinstance(scores, Scores):
+        got = type(scores).__name__
+        raise WordbenchError(f"evaluate returned a {got}: return Scores({{name: value}})")
     declared = {metric.name: metric for metric in task.metrics}
     sections: dict[str | None, Mapping[str, float | None]] = {None: scores.values}
     sections.update(scores.sections.items())
@@ -170,7 +175,7 @@ def _figures(task: Task, scores: Scores) -> list[dict[str, Any]]:
             if name not in declared:
                 raise WordbenchError(f"{task.name} gave {name!r}, which its metrics do not declare")
             if value is not None and not math.isfinite(value):
-                raise WordbenchError(f"{task.name} gave {value} for {name}")
+                raise WordbenchError(f"{task.name} gave {value} for {name}: None is for no score")
             metric = name if section is None else f"{name}:{section}"
             figures.append(
                 {

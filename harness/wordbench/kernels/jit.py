@@ -1,6 +1,7 @@
 """Decorators that compile with numba, and a compilation cache that cannot go stale."""
 
 import functools
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +30,8 @@ newly_cached: list[str] = []
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL and may not allocate."""
     dispatcher = numba.njit(**_OPTIONS)(function)
+    if function.__module__ == "__main__":  # a notebook has no source in which to see edits
+        return cast(Function, dispatcher)
     with suppress(OSError, RuntimeError):  # nowhere to write: compile in every process
         dispatcher._cache = _KernelCache(function)
     return cast(Function, dispatcher)
@@ -44,7 +47,10 @@ def inline(function: Function) -> Function:
 def _folder_for(module: str) -> Path:
     root = Path(numba.config.CACHE_DIR or cache_folder() / "kernels")
     checked = "-checked" if numba.config.BOUNDSCHECK else ""
-    return root / f"{module}-{fingerprint(module).digest[:16]}{checked}"
+    folder = root / f"{module}-{fingerprint(module).digest[:16]}{checked}"
+    with suppress(OSError):
+        os.utime(folder)  # pruning goes by the last use
+    return folder
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
