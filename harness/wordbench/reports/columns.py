@@ -75,7 +75,7 @@ class Column:
         name = f"{self.metric} %" if self.unit == "share" else self.metric
         return f"{name} ({self.remark})" if self.remark else name
 
-    def mark_best(self) -> None:
+    def mark_best(self, with_ties: bool) -> None:
         """Equals as printed share the mark. The others are tested against the leader."""
         whole = [(entry, sample) for entry in self.entries if (sample := entry.whole)]
         if not (self.better and whole and sum(bool(each.sample) for each in self.entries) > 1):
@@ -85,7 +85,8 @@ class Column:
         best, tested = self.number(leader.mean), []
         for entry, sample in whole:
             entry.best = self.number(sample.mean) == best
-            if sample is not leader and (sample.size + leader.size > 2 or sample.item_error):
+            testable = with_ties and (sample.size + leader.size > 2 or sample.item_error)
+            if testable and sample is not leader:
                 tested.append((entry, self._p_value(sample, leader)))
         for (entry, _), chance in zip(tested, holm([p for _, p in tested]), strict=True):
             entry.tied = chance >= ALPHA and not entry.best

@@ -80,19 +80,19 @@ class _Builder:
         machines = sorted({row.get("machine") or "" for row in rows if row["unit"] == "s"})
         columns = list(self._columns(own, machines))
         baseline = self._find_baseline(labels, own)
+        seeds = sorted({len({row["seed"] for row in each}) for each in own})
         for column in columns:
-            column.mark_best()
+            column.mark_best(with_ties=seeds != [1] or not self.trained)
             if baseline is not None:
                 column.mark_against(baseline, self.trained)
         facts, remarks = [name], []
         if self.trained:
-            seeds = sorted({len({row["seed"] for row in each}) for each in own})
             facts += [counted(min(threads), "thread")] if len(threads) == 1 else []
             facts += [
                 counted(seeds[0], "seed") if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]} seeds"
             ]
-            if seeds[0] == 1 and len(own) > 1:
-                remarks += ["One seed says nothing of how training varies: use --seeds 3 or more."]
+            if seeds == [1] and len(own) > 1:
+                remarks += ["With one seed, training's own noise is unknown and nothing is tested."]
         if self.sample is unpaired:
             remarks += [f"Past {MOST_PAIRED:,} scored steps, items are neither paired nor matched."]
         if len(machines) > 1:

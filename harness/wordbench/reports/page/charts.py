@@ -136,7 +136,7 @@ class TableCharts:
             points = [point | {"x": format_value(point["x"])} for point in points]
         x = _axis(option, points, "x", True)
         if x["type"] == "quantitative" and len(set(settings)) <= 12:
-            x["axis"] = {"values": sorted(set(settings)), "format": "~g"}
+            x["axis"] = {"values": sorted(set(settings)), "format": ".6~g"}
         colours = _numbered([point["group"] for point in points])
         spec = vega.lines(points, x, _axis(name(column), points, "y"), colours, dots=True)
         yield vega.titled("sweep", f"{trainer} by {option}", subtitle, spec)
@@ -243,7 +243,8 @@ def mark_front(points: list[Spec], higher_is_better: bool) -> None:
 
 
 def name(column: Column) -> str:
-    return column.heading if column.task == "resources" else f"{column.task} {column.heading}"
+    alone = column.task in ("resources", column.metric)
+    return column.heading if alone else f"{column.task} {column.heading}"
 
 
 def _axis(title: str, points: list[Spec], side: str, logarithmic: bool = False) -> Spec:

@@ -20,7 +20,7 @@ _CONFIG = {
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 13, "fontWeight": 600, "color": _INK, "offset": 10}
     | {"subtitleColor": _FAINT, "subtitleFontSize": 11, "frame": "bounds"},
-    "axis": {"gridColor": _RULE, "domain": False, "tickColor": _RULE, "labelColor": _FAINT}
+    "axis": {"gridColor": _RULE, "domain": False, "titlePadding": 8, "tickColor": _RULE, "labelColor": _FAINT}
     | {"titleColor": _FAINT, "titleFontWeight": 500, "labelFontSize": 11, "labelLimit": 220},
     "legend": {"orient": "bottom", "labelColor": _INK, "labelFontSize": 11, "labelLimit": 250}
     | {"columns": 2, "rowPadding": 3, "columnPadding": 14, "symbolOpacity": 1, "offset": 12},
