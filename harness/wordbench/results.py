@@ -29,11 +29,11 @@ class Outcome:
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def rows(self, labels: Row) -> Iterator[Row]:
+        shared = {**dict.fromkeys(_FIRST_COLUMNS), **labels}
         for figure in self.figures or [{**_NO_METRIC, "headline": True}]:
             scored = figure["value"] is not None
             row = {
-                **dict.fromkeys(_FIRST_COLUMNS),
-                **labels,
+                **shared,
                 **figure,
                 "basis": self.basis,
                 "status": "failed" if self.failed else "ok" if scored else "unscored",
@@ -84,6 +84,11 @@ class ReportFormat:
     """Patterns of the metrics to show, such as `accuracy*`. None given: the headline ones."""
     baseline: str | None = None
     """The trainer to test the others against."""
+
+    @property
+    def brief(self) -> bool:
+        """Whether the headline rows are all that it needs. A large store then opens sooner."""
+        return False
 
     def render(self, results: Results) -> str:
         raise NotImplementedError

@@ -18,9 +18,17 @@ CELLS = 10_000
 def figures(task, random, sections=()):
     return [
         {"metric": ":".join(filter(None, [metric.name, section])), "section": section}
-        | {"value": random.uniform(0.2, 0.8) if metric.unit in ("", "share") else random.uniform(5, 50)}
+        | {
+            "value": random.uniform(0.2, 0.8)
+            if metric.unit in ("", "share")
+            else random.uniform(5, 50)
+        }
         | {"item_error": 0.01 if task is not Resources and metric.better else None}
-        | {"unit": metric.unit, "better": metric.better, "headline": metric.headline and not section}
+        | {
+            "unit": metric.unit,
+            "better": metric.better,
+            "headline": metric.headline and not section,
+        }
         for section in (None, *sections)
         for metric in task.metrics
         if metric.name != "peak_gpu_mb"
@@ -43,15 +51,21 @@ def fill(folder, seeds, tasks):
             names = dict.fromkeys(("task", "task_label", "task_digest", "task_recipe"), task.name)
             steps.append(cell | names | {"task_params": {}, "key": key})
             sections = [f"section {n}" for n in range(16)] if task is Analogy else []
-            curves = {"loss": [[n, random.random(), n] for n in range(5)]} if task is Resources else {}
-            found = Outcome(figures(task, random, sections), curves=curves, provenance={"machine": "m"})
+            curves = (
+                {"loss": [[n, random.random(), n] for n in range(5)]} if task is Resources else {}
+            )
+            found = Outcome(
+                figures(task, random, sections), curves=curves, provenance={"machine": "m"}
+            )
             store.step_folder(key).mkdir(parents=True)
             (store.step_folder(key) / OUTCOME_FILE).write_text(json.dumps(vars(found)))
     store.record_run(steps, {})
 
 
 @pytest.mark.parametrize(
-    ("seeds", "task"), [(5, Similarity), (1, Similarity), (5, Analogy)], ids=lambda each: getattr(each, "name", each)
+    ("seeds", "task"),
+    [(5, Similarity), (1, Similarity), (5, Analogy)],
+    ids=lambda each: getattr(each, "name", each),
 )
 def test_html_of_ten_thousand_cells(benchmark, cli, seeds, task):
     fill(cli.folder / "runs", seeds, [task])

@@ -1,5 +1,6 @@
 """The commands that read stored results."""
 
+import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -37,7 +38,8 @@ def report(
 
     _check_output(output, [store])
     printer = common.Printer(common.open_session(plugins), format, metrics, output, baseline)
-    results = stored_results(store)
+    gc.disable()  # a large store is millions of objects, and none is garbage
+    results = stored_results(store, printer._format.brief)
     if charts:
         from wordbench.reports.page.images import save_charts
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from wordbench.engine.store import Store
 from wordbench.errors import InputError
 from wordbench.files import Location, read_json
-from wordbench.results import Results, Row
+from wordbench.results import Outcome, Results, Row
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,15 +24,24 @@ _NEEDED = frozenset(
 )
 
 
-def stored_results(source: Source) -> Results:
-    """Open results in any form. None is the store in the cache."""
+class BriefStore(Store):
+    """Reads the headline figures alone, which may be one in fifty."""
+
+    def outcome(self, key: str) -> Outcome | None:
+        if whole := super().outcome(key):
+            whole.figures[:] = [each for each in whole.figures if each["headline"]] or whole.figures
+        return whole
+
+
+def stored_results(source: Source, brief: bool = False) -> Results:
+    """Open results in any form. None is the store in the cache. `brief` may leave out rows."""
     if isinstance(source, Results):
         return source
     if source is not None and not isinstance(source, str | os.PathLike):
         return _of_frame(source)
     if source is not None and (path := Path(source).expanduser()).is_file():
         return _of_file(path)
-    store = Store.open(source)
+    store = (BriefStore if brief else Store).open(source)
     return store.results(store.runs())
 
 

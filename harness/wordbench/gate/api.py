@@ -75,4 +75,6 @@ def compare_interleaved(
 
 def history(*sources: Source, metrics: Sequence[str] = ()) -> History:
     """Follow each metric over the commits in some stores or files. None given: the cache's."""
-    return timeline([stored_results(each) for each in sources or [None]], as_list(metrics))
+    return timeline(
+        [stored_results(each, brief=not metrics) for each in sources or [None]], as_list(metrics)
+    )

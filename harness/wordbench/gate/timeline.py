@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from wordbench.engine.store import Store
+from wordbench.engine.stored import BriefStore
 from wordbench.gate.comparison import change, check_format, metric_name, printed
 from wordbench.gate.limits import Limits
 from wordbench.gate.matching import Rows, tasks, variants
@@ -132,7 +133,9 @@ STEP_HEADINGS = ["stepped at", "trainer", "data", "metric", "before", "after", "
 
 
 def timeline(sources: Sequence[Results], patterns: Sequence[str] = ()) -> History:
-    rows = selected([row for source in sources for row in _rows_of_each_commit(source)], patterns)
+    rows = selected(
+        [row for source in sources for row in _rows_of_each_commit(source, not patterns)], patterns
+    )
     by_commit = grouped(rows, lambda row: row.get("commit") or _NO_COMMIT)
     times = {name: min(row.get("time") or "" for row in own) for name, own in by_commit.items()}
     commits = _in_order(sorted(times, key=times.__getitem__))
@@ -157,12 +160,12 @@ def _continues(series: Series, commit: str, row: Row) -> bool:
     return commit not in series.points and not incomparable([series.example, row])
 
 
-def _rows_of_each_commit(results: Results) -> Rows:
+def _rows_of_each_commit(results: Results, brief: bool) -> Rows:
     """A store's own rows are only the latest of each cell."""
     by_commit = grouped(results.runs, lambda run: run.get("commit"))
     if results.store is None or len(by_commit) < 2:
         return results.rows
-    store = Store.open(results.store)
+    store = (BriefStore if brief else Store).open(results.store)
     return [row for runs in by_commit.values() for row in store.results(runs).rows]
 
 

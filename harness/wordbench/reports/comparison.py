@@ -25,6 +25,8 @@ class Table:
     rows: list[list[Row]]
     """Those of each variant."""
     columns: list[Column]
+    common: list[Column]
+    """Scores on the items that every variant covers, where their vocabularies differ."""
     notes: list[str]
     """Why a score is missing."""
     remarks: list[str]
@@ -79,9 +81,10 @@ class _Builder:
         own = list(variants.values())
         machines = sorted({row.get("machine") or "" for row in rows if row["unit"] == "s"})
         columns = list(self._columns(own, machines))
+        common = [again for column in columns for again in _on_common_items(column)]
         baseline = self._find_baseline(labels, own)
         seeds = sorted({len({row["seed"] for row in each}) for each in own})
-        for column in columns:
+        for column in columns + common:
             column.mark_best(with_ties=seeds != [1] or not self.trained)
             if baseline is not None:
                 column.mark_against(baseline, self.trained)
@@ -105,7 +108,8 @@ class _Builder:
             if row["reason"] and not row["reason"].startswith("training failed")
         ]
         title = ", ".join(facts)
-        return Table(title, labels, own, columns, list(dict.fromkeys(notes)), remarks, baseline)
+        notes = list(dict.fromkeys(notes))
+        return Table(title, labels, own, columns, common, notes, remarks, baseline)
 
     def _find_baseline(self, labels: list[str], own: list[list[Row]]) -> int | None:
         """It is named by its label or, if that is unambiguous, by its trainer."""
@@ -133,8 +137,7 @@ class _Builder:
                     self._entry(each.get(metric, []), count, each.get(None, []))
                     for each, count in zip(by_metric, seeds, strict=True)
                 ]
-                yield (column := replace(blank, entries=entries))
-                yield from _on_common_items(column)
+                yield replace(blank, entries=entries)
 
     def _by_machine(
         self, blank: Column, by_metric: list[dict[str, list[Row]]], machines: list[str]

@@ -23,6 +23,10 @@ class Tabulated(ReportFormat):
     plus_minus: ClassVar[str] = " ± "
     dagger: ClassVar[str] = "†"
 
+    @property
+    def brief(self) -> bool:
+        return not self.metrics
+
     def escape(self, text: str) -> str:
         """Keep users' text from acting as markup."""
         return _CONTROL.sub(" ", text)
@@ -44,12 +48,16 @@ class Tabulated(ReportFormat):
                 notes.append(f"and {more} more")
             legend = [" ".join(self.legend(table)), *map(self.escape, table.remarks)]
             legend = list(filter(None, legend))
-            parts.append(self.frame(self.escape(table.title), self.grid(table), legend, notes))
+            title = self.escape(table.title)
+            parts.append(self.frame(title, self.grid(table.variants, table.columns), legend, notes))
+            if table.common:
+                grid = self.grid(table.variants, table.common)
+                parts.append(self.frame(f"{title}, on the items that all cover", grid, [], []))
         return "\n\n".join(parts or ["There are no results."]) + "\n"
 
     def legend(self, table: "Table") -> Iterator[str]:
         """Explain the marks that the table uses."""
-        entries = [entry for column in table.columns for entry in column.entries]
+        entries = [entry for column in table.columns + table.common for entry in column.entries]
         if any(entry.margin for entry in entries):
             yield self.plus_minus.lstrip() + self.escape(
                 "is the 95% interval over seeds and items."
@@ -69,11 +77,10 @@ class Tabulated(ReportFormat):
         alignment = ["right" if number in right else "left" for number in range(len(headings))]
         return tabulate(lines, headings, self.style, disable_numparse=True, colalign=alignment)
 
-    def grid(self, table: "Table") -> str:
-        columns = table.columns
+    def grid(self, variants: list[str], columns: list["Column"]) -> str:
         body = [
             [self.escape(variant), *(self.cell(column, column.entries[i]) for column in columns)]
-            for i, variant in enumerate(table.variants)
+            for i, variant in enumerate(variants)
         ]
         headings = ["trainer", *map(self.heading, columns, [None, *columns])]
         height = max(heading.count("\n") for heading in headings)

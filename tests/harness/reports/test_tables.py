@@ -111,7 +111,7 @@ def test_unlike_vocabularies_are_also_scored_on_their_common_items(with_items):
     wide, narrow = np.array([[1.0, 1, 1, 0, 0, 0]]), np.array([[1, 1, 0, np.nan, np.nan, np.nan]])
     text = Markdown().render(with_items(wide=wide, narrow=narrow))
     assert "t accuracy % (3 common)" in text
-    assert re.findall(r"\*\*([\d.]+)\*\*", text) == ["100.0", "1.00", "66.7", "1.00"]
+    assert re.findall(r"\*\*([\d.]+)\*\*", text) == ["1.00", "66.7", "1.00", "100.0"]
     assert "common" not in Markdown().render(with_items(one=narrow, two=narrow))
 
 

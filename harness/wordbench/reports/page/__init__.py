@@ -9,6 +9,10 @@ class Html(ReportFormat):
     name = "html"
     suffixes = (".html", ".htm")
 
+    @property
+    def brief(self) -> bool:
+        return not self.metrics
+
     def render(self, results: Results) -> str:
         from wordbench.reports.page.document import document
 

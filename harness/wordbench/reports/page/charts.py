@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
 from wordbench.engine.specs import format_value
+from wordbench.engine.store import Store
 from wordbench.gate.timeline import History
 from wordbench.reports.columns import COST_UNITS, Column, Entry
 from wordbench.reports.comparison import Table, variant_of
@@ -31,12 +32,14 @@ class TableCharts:
         many = len(table.variants) > _MOST_COLOURS
         self.groups = [rows[0]["trainer"] for rows in self._rows] if many else table.variants
         self.colours = _numbered(self.groups)
+        self._setting = cache(self._describe)
+        self._figures = cache(self._all_figures)
 
     def by_metric(self) -> dict[str, list[Chart]]:
         """Return the charts of each column that has any, under the column's name."""
         charts = {
             name(column): [*self._trade_offs(column), *self._sweeps(column), *self._parts(column)]
-            for column in self._table.columns
+            for column in self._table.columns + self._table.common
             if column.better and any(entry.sample for entry in column.entries)
         }
         return {metric: own for metric, own in charts.items() if own}
@@ -108,7 +111,7 @@ class TableCharts:
     def _line(
         self, column: Column, trainer: str, numbers: list[int], option: str, options: list[str]
     ) -> Iterator[Chart]:
-        others = [each for each in options if each != option]
+        others = tuple(each for each in options if each != option)
         by_rest = grouped(numbers, lambda n: self._setting(n, others) or trainer)
         by_rest = {rest: own for rest, own in by_rest.items() if len(own) > 1}
         if not by_rest:
@@ -124,7 +127,7 @@ class TableCharts:
         else:
             subtitle = "The mean and the range over the other options"
             points = []
-            for setting, own in grouped(numbers, lambda n: self._setting(n, [option])).items():
+            for setting, own in grouped(numbers, lambda n: self._setting(n, (option,))).items():
                 values = [_level(column, column.entries[number]) for number in own]
                 points.append(
                     {"x": self._params(own[0]).get(option), "group": trainer, "name": setting}
@@ -166,7 +169,7 @@ class TableCharts:
 
     def _parts(self, column: Column) -> Iterator[Chart]:
         """Draw a metric by section, for the leading variants if there are many."""
-        if column.remark:
+        if column.remark or column.task == "resources":
             return
         scored = [number for number, entry in enumerate(column.entries) if entry.sample]
         scored.sort(
@@ -177,10 +180,9 @@ class TableCharts:
             variant = self._table.variants[number]
             rows = (
                 row
-                for row in self._rows[number]
+                for row in self._figures(number, column.task.partition(" #")[0])
                 if row["section"] and row["value"] is not None
                 if row["metric"] == f"{column.metric}:{row['section']}"
-                if row["task_label"] == column.task.partition(" #")[0]
             )
             for section, own in grouped(rows, itemgetter("section")).items():
                 value = fmean(row["value"] for row in own)
@@ -193,10 +195,18 @@ class TableCharts:
             spec = vega.heat_map(cells, x, y, column.better)
             yield vega.titled("sections", "By section", name(column), spec, width)
 
+    def _all_figures(self, number: int, task: str) -> list[Row]:
+        """A store's rows may be the headline ones alone, so its outcomes are read again."""
+        rows = [row for row in self._rows[number] if row["task_label"] == task]
+        if self._results.store is None:
+            return rows
+        outcomes = map(Store(self._results.store).outcome, {row["key"] for row in rows})
+        return [figure for outcome in outcomes if outcome for figure in outcome.figures]
+
     def _params(self, number: int) -> dict[str, Any]:
         return self._rows[number][0]["params"]  # type: ignore[no-any-return]
 
-    def _setting(self, number: int, options: list[str]) -> str:
+    def _describe(self, number: int, options: tuple[str, ...]) -> str:
         return ", ".join(f"{key}={format_value(self._params(number).get(key))}" for key in options)
 
     def _point(self, column: Column, number: int) -> Spec:

@@ -54,6 +54,7 @@ def document(results: Results, metrics: Sequence[str], baseline: str | None) -> 
         vega=Markup(_vega_script()),
         legend=lambda table: Markup(" ".join(cells.legend(table))),
         cells=lambda columns, n: Markup("".join([cells.cell(c, c.entries[n]) for c in columns])),
+        breakable=lambda spec: Markup(escape(spec).replace("[", "<wbr>[").replace(",", ",<wbr>")),
         by_task=lambda columns: [
             (task, len(list(own))) for task, own in itertools.groupby(each.task for each in columns)
         ],

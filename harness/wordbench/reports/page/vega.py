@@ -3,6 +3,7 @@
 Users' text goes only into data and titles, never into a field's name or an expression.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +21,13 @@ _CONFIG = {
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 13, "fontWeight": 600, "color": _INK, "offset": 10}
     | {"subtitleColor": _FAINT, "subtitleFontSize": 11, "frame": "bounds"},
-    "axis": {"gridColor": _RULE, "domain": False, "titlePadding": 8, "tickColor": _RULE, "labelColor": _FAINT}
+    "axis": {
+        "gridColor": _RULE,
+        "domain": False,
+        "titlePadding": 8,
+        "tickColor": _RULE,
+        "labelColor": _FAINT,
+    }
     | {"titleColor": _FAINT, "titleFontWeight": 500, "labelFontSize": 11, "labelLimit": 220},
     "legend": {"orient": "bottom", "labelColor": _INK, "labelFontSize": 11, "labelLimit": 250}
     | {"columns": 2, "rowPadding": 3, "columnPadding": 14, "symbolOpacity": 1, "offset": 12},
@@ -45,7 +52,10 @@ def axis(title: str, values: Sequence[Any], logarithmic: bool = False) -> Spec:
         return {"type": "ordinal", "title": title, "scale": {"domain": order}, "axis": labels}
     if logarithmic and min(values) > 0 and max(values) > 12 * min(values):
         scale = {"type": "log", "padding": 16, "nice": False}
-        ticks = {"tickCount": 4, "format": "~r"}
+        low, high = (math.floor(math.log10(end)) for end in (min(values), max(values)))
+        steps = (1, 2, 5) if high - low < 4 else (1,)
+        marked = [step * 10.0**power for power in range(low, high + 1) for step in steps]
+        ticks = {"values": marked, "format": ".6~g"}
         return {"type": "quantitative", "title": title, "scale": scale, "axis": ticks}
     scale = {"zero": False, "padding": 16, "nice": False}
     return {"type": "quantitative", "title": title, "scale": scale, "axis": {"tickCount": 5}}

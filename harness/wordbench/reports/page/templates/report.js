@@ -1,4 +1,3 @@
-const NARROW = 460;
 const MOST_SVG_POINTS = 1500;
 
 async function draw(figure) {
@@ -6,7 +5,8 @@ async function draw(figure) {
   const width = place.clientWidth;
   if (!width || figure.dataset.width === String(width)) return;
   const spec = JSON.parse(figure.querySelector("script").textContent);
-  if (width < NARROW) spec.config.legend.columns = 1;
+  const longest = spec.data.values.reduce((most, p) => Math.max(most, p.group?.length ?? 0), 0);
+  spec.config.legend.columns = Math.max(1, Math.floor((width - 50) / (6 * longest + 30)));
   figure.embedded?.finalize();
   figure.embedded = await vegaEmbed(
     place,
