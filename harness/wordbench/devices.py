@@ -5,8 +5,12 @@ import os
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wordbench.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
 
 
 def available_cores() -> int:
@@ -23,6 +27,16 @@ def resolve_device(wanted: str) -> str:
     if wanted == "cuda":
         raise InputError("The device cuda was asked for, and torch finds no GPU.")
     return "cpu"
+
+
+def fast_float(device: str) -> "torch.dtype":
+    """bfloat16 is faster only where the hardware has it."""
+    import torch
+
+    has_it = (
+        torch.cuda.is_bf16_supported if device == "cuda" else torch.cpu._is_avx512_bf16_supported
+    )
+    return torch.bfloat16 if has_it() else torch.float32
 
 
 def _has_gpu() -> bool:

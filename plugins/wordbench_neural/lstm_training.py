@@ -5,10 +5,11 @@ import math
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, linear
 
 from wordbench import Context, Corpus, DivergenceError
 from wordbench.archive import read_archive, write_archive
+from wordbench.devices import fast_float
 from wordbench.language import Symbols, symbol_blocks
 from wordbench_neural.lstm import PRESETS, Lstm, Weights
 from wordbench_neural.lstm_network import Network
@@ -84,6 +85,7 @@ class Learner:
         self._window = self._text.new_empty(self._steps + 1, columns)
         self._state = network.blank_state(columns)
         self._rate, self._loss = torch.zeros((), device=device), torch.zeros((), device=device)
+        self._float = fast_float(device)  # for the full softmax's product, most of the work
         self._replay = Replay(self._step, device)
 
     def begin_epoch(self, rate: float) -> None:
@@ -110,7 +112,8 @@ class Learner:
             loss = self._sampling.loss("cross-entropy", scores, candidates)
         else:
             dense += network.head.parameters()
-            loss = cross_entropy(network.head(hidden), targets, reduction="sum")
+            factors = (each.to(self._float) for each in (hidden, *network.head.parameters()))
+            loss = cross_entropy(linear(*factors).float(), targets, reduction="sum")
         loss = loss / self._window.shape[1]
         slopes = torch.autograd.grad(loss, [*dense, *rows.copies])
         with torch.no_grad():

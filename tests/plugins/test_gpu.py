@@ -93,7 +93,7 @@ def test_replayed_lstm_steps_are_the_cpus():
         for number in range(learner.windows):
             learner.train_window(number)
         found.append(learner.network.predict(text[:200]).log_chances)
-    np.testing.assert_allclose(*found, atol=2e-3)
+    np.testing.assert_allclose(*found, atol=1e-2)
 
 
 def test_the_loss_study_gives_the_cpus_vectors(themed_text, prepared, context, on_gpu):

@@ -88,7 +88,8 @@ def test_the_correction_recovers_the_chances_from_the_optimum():
     np.testing.assert_allclose(np.exp(predicted.of_sigmoids), best / best.sum(), rtol=1e-5)
 
 
-def test_a_step_is_that_of_torchs_own_sgd():
+def test_a_step_is_that_of_torchs_own_sgd(monkeypatch):
+    monkeypatch.setattr("wordbench_neural.lstm_training.fast_float", lambda device: torch.float32)
     text = np.random.default_rng(0).permutation(440)  # no row twice, so that the norms are alike
     learner = Learner(Lstm(), text, 440, "cpu")
     plain = Network.holding(learner.network.weights())

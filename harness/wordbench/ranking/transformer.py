@@ -10,6 +10,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
+from wordbench.devices import fast_float
 from wordbench.errors import InputError
 from wordbench.ranking.data import Substitution
 
@@ -43,7 +44,7 @@ class Transformer:
             self.tokenizer = auto.AutoTokenizer.from_pretrained(name)
             self.is_masked = self.tokenizer.mask_token is not None
             loader = auto.AutoModelForMaskedLM if self.is_masked else auto.AutoModelForCausalLM
-            self.model = loader.from_pretrained(name, dtype=_fast_type(device)).to(device).eval()
+            self.model = loader.from_pretrained(name, dtype=fast_float(device)).to(device).eval()
         except OSError as error:
             raise InputError(f"The language model {name} cannot be loaded: {error}") from error
         self.device = device
@@ -124,13 +125,6 @@ class Transformer:
         with self.model.base_model.register_forward_hook(keep_wanted):
             chances: torch.Tensor = self.model(**inputs).logits[0].float().log_softmax(dim=1)
         return chances
-
-
-def _fast_type(device: str) -> torch.dtype:
-    """bfloat16 is faster only where the hardware has it."""
-    if device == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 load = functools.lru_cache(maxsize=3)(Transformer)
