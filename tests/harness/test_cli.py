@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 from gensim.models import KeyedVectors
@@ -72,3 +73,16 @@ def test_quick_runs_offline_and_learns(cli):
     }
     peer = wordsim["gensim-skipgram[epochs=20]"]
     assert wordsim["skipgram[epochs=20,amplify=1]"] > max(peer - 0.06, 0.37)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("run -t gensim-sk", "gensim-skipgram"), ("run qu", "quick"), ("store pr", "prune")],
+)
+def test_the_shell_completes_names(cli, typed, expected):
+    words = {"COMP_WORDS": f"wordbench {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert cli(_WORDBENCH_COMPLETE="complete_bash", **words).stdout.split() == [expected]
+
+
+def test_version(cli):
+    assert cli("--version").stdout == f"wordbench {metadata.version('wordbench')}\n"

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordbench.cli import benchmarks, catalogue, models, plugins, query, reports
+from wordbench.cli import benchmarks, catalogue, models, plugins, query, reports, storage
 from wordbench.errors import InputError, InputWarning, WordbenchError
 
 app = typer.Typer(
@@ -18,7 +18,8 @@ app = typer.Typer(
 )
 for commands in (benchmarks.app, reports.app, models.app, query.app, catalogue.app):
     app.add_typer(commands)
-app.add_typer(plugins.app)
+for group in (plugins.app, storage.store_app, storage.cache_app):
+    app.add_typer(group)
 
 
 def _print_version(asked: bool) -> None:

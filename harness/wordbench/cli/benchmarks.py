@@ -6,19 +6,36 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
+from wordbench.cli.completion import names_of
 
 app = Typer()
 
 
 @app.command()
 def run(
-    suite: Annotated[str | None, Argument(help="A built-in suite or a TOML file.")] = None,
+    suite: Annotated[
+        str | None,
+        Argument(help="A built-in suite or a TOML file.", autocompletion=names_of("suite")),
+    ] = None,
     trainers: Annotated[
         list[str] | None,
-        Option("--trainer", "-t", metavar="SPEC", help="A trainer: 'skipgram[dim=[50,100]]'."),
+        Option(
+            "--trainer",
+            "-t",
+            metavar="SPEC",
+            help="A trainer: 'skipgram[dim=[50,100]]'.",
+            autocompletion=names_of("trainer"),
+        ),
     ] = None,
     data: Annotated[
-        list[str] | None, Option("--data", "-d", metavar="SPEC", help="A data set or a path.")
+        list[str] | None,
+        Option(
+            "--data",
+            "-d",
+            metavar="SPEC",
+            help="A data set or a path.",
+            autocompletion=names_of("dataset"),
+        ),
     ] = None,
     tasks: common.Tasks = None,
     seeds: Annotated[int | None, Option(min=1, metavar="N", help="Run seeds 0 to N-1.")] = None,
@@ -36,7 +53,12 @@ def run(
         Option(metavar="SIZE", help="What cells may take together: 8GB. [default: what is free]"),
     ] = None,
     executor: Annotated[
-        str | None, Option(metavar="SPEC", help="Where cells run: local or dask. [default: local]")
+        str | None,
+        Option(
+            metavar="SPEC",
+            help="Where cells run: local or dask. [default: local]",
+            autocompletion=names_of("executor"),
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the cluster of this Dask scheduler.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Typer
 
 from wordbench.cli import common
+from wordbench.cli.completion import names_of
 from wordbench.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ data_app = Typer(help="Fetch, verify and locate data sets.", no_args_is_help=Tru
 app.add_typer(data_app, name="data")
 
 Listing = StrEnum("Listing", "trainers tasks datasets suites formats executors plugins")
-Names = Annotated[list[str], Argument(help="Data sets of the catalogue.")]
+Names = Annotated[
+    list[str], Argument(help="Data sets of the catalogue.", autocompletion=names_of("dataset"))
+]
 
 
 @app.command("list")
@@ -39,13 +42,17 @@ def list_entries(
         else:
             entries = list(registry.entries[listing.removesuffix("s")].items())
             rows = [[name, _summary(entry, registry).partition("\n")[0]] for name, entry in entries]
-        sections.append(_grid(rows) if what else f"{listing}\n{textwrap.indent(_grid(rows), '  ')}")
+        sections.append(
+            common.grid(rows) if what else f"{listing}\n{textwrap.indent(common.grid(rows), '  ')}"
+        )
     print("\n\n".join(sections))
 
 
 @app.command()
 def show(
-    name: Annotated[str, Argument(help="A trainer, task, data set or suite.")],
+    name: Annotated[
+        str, Argument(help="A trainer, task, data set or suite.", autocompletion=names_of())
+    ],
     plugins: common.Plugins = None,
 ) -> None:
     """Describe something, with its options."""
@@ -140,19 +147,12 @@ def _details(entry: Any, registry: "Registry") -> str:
     parts = [
         _summary(entry, registry),
         textwrap.indent(getattr(entry, "looks_like", ""), "    ").rstrip(),
-        _grid(facts),
-        _grid(options, "option", "default", "meaning"),
-        _grid(metrics, "metric", "better", "unit"),
+        common.grid(facts),
+        common.grid(options, "option", "default", "meaning"),
+        common.grid(metrics, "metric", "better", "unit"),
     ]
     return "\n\n".join(filter(None, parts))
 
 
 def _wrap(text: str | None) -> str:
     return textwrap.fill(text or "", 70)
-
-
-def _grid(rows: list[list[Any]], *headings: str) -> str:
-    from tabulate import tabulate
-
-    style = "simple" if headings else "plain"
-    return tabulate(rows, headings, style, disable_numparse=True) if rows else ""

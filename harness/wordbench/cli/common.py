@@ -3,10 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Exit, Option
 
+from wordbench.cli.completion import names_of
 from wordbench.errors import InputError
 from wordbench.files import replacing, without_compression
 
@@ -17,7 +18,14 @@ if TYPE_CHECKING:
 Wanted = TypeVar("Wanted")
 
 Tasks = Annotated[
-    list[str] | None, Option("--task", "-e", metavar="SPEC", help="A task. May be repeated.")
+    list[str] | None,
+    Option(
+        "--task",
+        "-e",
+        metavar="SPEC",
+        help="A task. May be repeated.",
+        autocompletion=names_of("task"),
+    ),
 ]
 Threads = Annotated[
     int | None, Option(min=1, metavar="N", help="Threads for each model. [default: every core]")
@@ -32,7 +40,13 @@ Plugins = Annotated[
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 Format = Annotated[
     str | None,
-    Option("--format", "-f", metavar="NAME", help="table, markdown, latex, html, csv, json, ..."),
+    Option(
+        "--format",
+        "-f",
+        metavar="NAME",
+        help="table, markdown, latex, html, csv, json, ...",
+        autocompletion=names_of("format"),
+    ),
 ]
 Metrics = Annotated[
     list[str] | None,
@@ -106,6 +120,13 @@ class Printer:
                 print("\nThe end of a failed step's log:", file=sys.stderr)
                 print(*log.splitlines()[-8:], sep="\n", file=sys.stderr)
             raise Exit(1)
+
+
+def grid(rows: list[list[Any]], *headings: str) -> str:
+    from tabulate import tabulate
+
+    style = "simple" if headings else "plain"
+    return tabulate(rows, headings, style, disable_numparse=True) if rows else ""
 
 
 def write_text(text: str, output: Path | None) -> None:

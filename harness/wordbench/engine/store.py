@@ -21,6 +21,7 @@ from wordbench.results import Outcome, Results, Row
 
 FORMAT_VERSION = 1
 MODEL_FILE, OUTCOME_FILE = "model.wb", "outcome.json"
+_PROGRAM = ("wordbench", "wordbench/__main__.py")
 
 
 class Store:
@@ -57,7 +58,7 @@ class Store:
 
     def outcome(self, key: str) -> Outcome | None:
         """Return how a step ended: its result if it ever had one, else its last failure."""
-        for path in (self.step_folder(key) / OUTCOME_FILE, self._failure_file(key)):
+        for path in (self.step_folder(key) / OUTCOME_FILE, self.failure_file(key)):
             with suppress(FileNotFoundError):
                 return Outcome(**read_json(path))
         return None
@@ -69,7 +70,7 @@ class Store:
 
     def record_failure(self, key: str, outcome: Outcome) -> None:
         """Keep a failure for reports. It never counts as a finished step."""
-        write_json(self._failure_file(key), vars(outcome))
+        write_json(self.failure_file(key), vars(outcome))
 
     def record_run(self, labels: list[Row], suite: dict[str, Any]) -> dict[str, Any]:
         """Note what a run asked for, and where it stood. Returns what its rows share."""
@@ -77,7 +78,7 @@ class Store:
         shared = {"time": started.isoformat(timespec="seconds"), "commit": _commit()}
         run = {
             **shared,
-            "command": ["wordbench", *sys.argv[1:]] if sys.argv[0].endswith("wordbench") else None,
+            "command": ["wordbench", *sys.argv[1:]] if sys.argv[0].endswith(_PROGRAM) else None,
             "wordbench": metadata.version("wordbench"),
             "suite": suite,
             "steps": labels,
@@ -88,7 +89,10 @@ class Store:
 
     def runs(self) -> list[dict[str, Any]]:
         """Return the runs, oldest first."""
-        return [read_json(path) for path in sorted(self.folder.glob("runs/[0-9]*.json"))]
+        return [read_json(path) for path in self.run_files()]
+
+    def run_files(self) -> list[Path]:
+        return sorted(self.folder.glob("runs/[0-9]*.json"))
 
     def results(self, runs: Sequence[dict[str, Any]]) -> Results:
         """Return the latest result of each cell of `runs`.
@@ -116,7 +120,7 @@ class Store:
         rows = [row for step in steps for row in outcomes[step["key"]].rows(step)]
         return Results(rows, outcomes, self.items, self.folder, runs)
 
-    def _failure_file(self, key: str) -> Path:
+    def failure_file(self, key: str) -> Path:
         return self.folder / "failures" / f"{key}.json"
 
 
