@@ -1,6 +1,8 @@
 """Facebook's own fastText, given the same tokens and settings."""
 
 from importlib import import_module
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +17,11 @@ class FacebookFastText(FastTextTrainer):
     """Facebook's fastText skip-gram. It needs the extra `facebook`."""
 
     name = "facebook-fasttext"
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        # It leaves most of its matrix unset, and only a large block of memory starts as zeros.
+        return cls(buckets=100_000)
 
     def check(self, data: Corpus) -> None:
         require("fasttext", extra="facebook")

@@ -1,6 +1,8 @@
 """Models that were trained elsewhere, so that they can stand in the same table."""
 
 from pathlib import Path
+from string import ascii_lowercase
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +21,11 @@ class Pretrained(Trainer):
     makes = WordVectors
 
     path: Path = option(..., "word2vec, GloVe, fastText or wordbench vectors")
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        (folder / "vectors.txt").write_text("cat 1 0\ndog 1 1\nbread 0 1\n")
+        return cls(path=folder / "vectors.txt")
 
     def fit(self, data: None, context: Context) -> WordVectors:
         from wordbench.archive import is_archive
@@ -42,6 +49,20 @@ class TransformerVectors(Trainer):
     model: str = option("google-bert/bert-base-uncased", "A masked language model's name")
     min_count: int = option(5, "Rarer words are left out", ge=1)
     max_words: int = option(100_000, "At most this many of the commonest words are kept", ge=1)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        """A tiny untrained BERT that reads letters."""
+        require("transformers", extra="neural")
+        import transformers
+
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+        pieces += [prefix + letter for prefix in ("", "##") for letter in ascii_lowercase]
+        (folder / "vocab.txt").write_text("\n".join(pieces))
+        sizes = {"hidden_size": 12, "intermediate_size": 12, "num_hidden_layers": 4}
+        config = transformers.BertConfig(vocab_size=len(pieces), **sizes)
+        transformers.BertForMaskedLM(config).save_pretrained(folder)
+        return cls(model=str(folder))
 
     def check(self, data: Corpus) -> None:
         require("transformers", extra="neural")

@@ -1,6 +1,7 @@
 """The trainer `lstm` (Zaremba, Sutskever and Vinyals, 2014), and its model."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -45,6 +46,10 @@ class Lstm(LanguageTrainer):
     negative: int = option(0, "Negatives for each word; 0 trains the full softmax", ge=0, le=1000)
     amplify: float = option(1, "Weight of the negative terms", gt=0, le=1e4)
     noise_power: float = option(0.75, "Negatives follow count to this power", ge=-4, le=4)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        return cls(epochs=1)
 
     @model_validator(mode="after")
     def _has_negatives_to_amplify(self) -> Self:

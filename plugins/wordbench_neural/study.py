@@ -1,7 +1,8 @@
 """The trainers `torch-skipgram` and `torch-cbow`, for studying what a loss converges to."""
 
 from importlib import import_module
-from typing import ClassVar, Literal
+from pathlib import Path
+from typing import ClassVar, Literal, Self
 
 from wordbench import Context, Corpus, InputError, Trainer, option
 from wordbench.errors import require
@@ -29,6 +30,10 @@ class Study(Trainer):
     window: int = option(3, "Largest distance from a word to its context", ge=1, le=20)
     tokens: int = option(75_000, "Only this many first words are read", ge=2, le=5_000_000)
     min_count: int = option(5, "Words that are rarer among those are left out", ge=1)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        return cls(dim=8, epochs=1)
 
     @property
     def read_as(self) -> tuple[int, int, int, bool]:

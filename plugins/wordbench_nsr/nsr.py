@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -44,6 +45,11 @@ class Nsr(NeuralRanker):
     epochs: int = option(100, "Full-batch steps of Adam", ge=1)
     rate: float = option(0.0025, "Learning rate", gt=0, le=1)
     dropout: float = option(0.2, "Dropout before the layers", ge=0, lt=1)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        fetched = dict.fromkeys(("frequency", "simple_wiki", "ngram", "lexicon", "word2vec"), False)
+        return cls.model_validate(fetched | {"bert": "off", "length": True, "epochs": 5})
 
     @model_validator(mode="after")
     def _has_a_feature(self) -> Self:

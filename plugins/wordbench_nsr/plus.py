@@ -5,6 +5,7 @@ Its defaults are what `selection.py` chose on SemEval's trial set.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -57,6 +58,10 @@ class NsrPlus(NeuralRanker):
         0, "Small networks that add to the linear score, as an ensemble", ge=0, le=100
     )
     decay: float = option(0.03, "Weight decay", ge=0)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        return cls(features="shape+target", members=1)
 
     @model_validator(mode="after")
     def _known_groups(self) -> Self:

@@ -1,5 +1,6 @@
 """Options that trainers of word vectors share, so that a baseline gets the same settings."""
 
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -85,6 +86,10 @@ class FastTextTrainer(Word2VecTrainer):
     min_n: int = option(3, "Characters in the shortest n-gram", ge=1, le=64)
     max_n: int = option(6, "Characters in the longest n-gram", ge=1, le=64)
     buckets: int = option(2_000_000, "N-grams are hashed into this many rows", ge=1, lt=1 << 31)
+
+    @classmethod
+    def example(cls, folder: Path) -> Self:
+        return cls(buckets=1000)
 
     @model_validator(mode="after")
     def _has_ngrams(self) -> Self:
