@@ -5,7 +5,7 @@ import math
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, linear
+from torch.nn.functional import linear
 
 from wordbench import Context, Corpus, DivergenceError
 from wordbench.archive import read_archive, write_archive
@@ -13,12 +13,12 @@ from wordbench.devices import fast_float
 from wordbench.language import Symbols, symbol_blocks
 from wordbench_neural.lstm import PRESETS, Lstm, Weights
 from wordbench_neural.lstm_network import Network
-from wordbench_neural.objective import Sampling
+from wordbench_neural.objective import Sampling, softmax_errors
 from wordbench_neural.running import Replay, start_torch
 
 COLUMNS = 20  # stretches of the text that are read side by side
 _LONGEST_GRADIENT = 5
-_WORST_LOSS = 100  # for each symbol, and each of its negatives
+_WORST_LOSS = 50  # for each symbol, and each of its negatives
 
 
 def train(options: Lstm, data: Corpus, words: int, context: Context) -> Weights:
@@ -98,7 +98,7 @@ class Learner:
         self._replay()
 
     def mean_loss(self) -> float:
-        return float(self._loss) / (self.windows * self._steps)
+        return float(self._loss) / (self.windows * self._window[1:].numel())
 
     def _step(self) -> None:
         network, targets, rows = self.network, self._window[1:].flatten(), Rows()
@@ -110,15 +110,16 @@ class Learner:
             products = rows.take(network.head.weight, candidates) * hidden[:, None]
             scores = products.sum(2) + rows.take(network.head.bias, candidates)
             loss = self._sampling.loss("cross-entropy", scores, candidates)
+            (errors,) = torch.autograd.grad(loss, scores)
         else:
             dense += network.head.parameters()
-            factors = (each.to(self._float) for each in (hidden, *network.head.parameters()))
-            loss = cross_entropy(linear(*factors).float(), targets, reduction="sum")
-        loss = loss / self._window.shape[1]
-        slopes = torch.autograd.grad(loss, [*dense, *rows.copies])
+            scores = linear(*(each.to(self._float) for each in (hidden, *dense[-2:])))
+            loss, errors = softmax_errors(scores.detach(), targets)
+        slopes = torch.autograd.grad(scores, [*dense, *rows.copies], errors)
         with torch.no_grad():
-            length = torch.nn.utils.get_total_norm(slopes)
-            size = -self._rate * (_LONGEST_GRADIENT / length).clamp(max=1)
+            # The loss is summed over the steps, and averaged over the columns.
+            share = _LONGEST_GRADIENT / torch.nn.utils.get_total_norm(slopes)
+            size = -self._rate * share.clamp(max=1 / self._window.shape[1])
             for weights, slope in zip(dense, slopes, strict=False):
                 weights.addcmul_(slope, size)
             rows.move([slope * size for slope in slopes[len(dense) :]])

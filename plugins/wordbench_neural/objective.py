@@ -1,4 +1,4 @@
-"""Amplified negative sampling under three losses."""
+"""Amplified negative sampling under three losses, and the full softmax that it stands in for."""
 
 import numpy as np
 import torch
@@ -21,6 +21,13 @@ def full_loss(loss: Loss, scores: Tensor, targets: Tensor, amplify: float) -> Te
     own = scores.gather(1, targets[:, None])
     others = cost_of_outputs(loss, scores).sum() - cost_of_outputs(loss, own).sum()
     return cost_of_outputs(loss, -own).sum() + amplify * others
+
+
+def softmax_errors(scores: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the summed cross-entropy and its gradient, in one pass where autograd takes four."""
+    chances = scores.softmax(1)
+    own = chances.gather(1, targets[:, None])
+    return -own.float().clamp(min=1e-38).log().sum(), chances.scatter_(1, targets[:, None], own - 1)
 
 
 class Sampling:

@@ -40,7 +40,7 @@ def true_perplexity(corpus):
 @pytest.mark.parametrize(
     ("trainer", "margin"),
     [(Trigram(), 0.02), (Lstm(epochs=10), 0.05), (Lstm(epochs=10, negative=5, amplify=3), 0.08)],
-    ids=label,
+    ids=["trigram", "softmax", "sampled"],
 )
 def test_perplexity_nears_that_of_the_source(trainer, margin, chain, context):
     model = trainer.fit(chain.for_training(), context)
