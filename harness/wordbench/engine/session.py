@@ -20,6 +20,7 @@ from wordbench.corpus.datasets import TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
 from wordbench.devices import available_cores, resolve_device
 from wordbench.engine import steps
+from wordbench.engine.claims import planned_claims
 from wordbench.engine.locks import in_use
 from wordbench.engine.plan import (
     Evaluation,
@@ -62,12 +63,13 @@ class Session:
         base = Suite() if suite is None else read_suite(suite, self.registry)
         with _data_arguments(data) as given:
             whole = base.overridden(data=given, **overrides)
-            cells = Planner(self.registry, whole.bases).cells(whole, executor)
+            planner = Planner(self.registry, whole.bases)
+            cells, claims = planner.cells(whole, executor), planned_claims(whole, planner, executor)
             store = Store.open(out, create=True)
             runner = Runner(
                 store, self.display, self.registry.files, whole.timeout, debug, executor
             )
-            return runner.run(cells, whole.record())
+            return runner.run(cells, whole.record() | ({"claims": claims} if claims else {}))
 
     def executor(self, given: Any = None, **options: Any) -> Executor:
         """Resolve an executor's spec, and set those of `options` that are not None."""

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    FiniteFloat,
     NonNegativeInt,
     PositiveInt,
     field_validator,
@@ -44,6 +45,26 @@ class Group(BaseModel):
     tasks: Several = []
     seeds: Seeds | None = None
     threads: Annotated[int, Field(ge=1, le=1024)] | None = None
+
+
+class Claim(Group):
+    """A group of two cells, and bounds on how the first compares with the second."""
+
+    says: str
+    metric: str
+    measure: Literal["difference", "ratio"] = "difference"
+    at_least: FiniteFloat | None = None
+    at_most: FiniteFloat | None = None
+    published: str = ""
+    differs: str = ""
+    """How the data or the setting here differs from the published one."""
+
+    @model_validator(mode="after")
+    def _has_bounds(self) -> Self:
+        bounds = [each for each in (self.at_least, self.at_most) if each is not None]
+        if not bounds or bounds != sorted(bounds):
+            raise ValueError("should have at_least or at_most, and at_least not above at_most")
+        return self
 
 
 class Limit(BaseModel):
@@ -84,22 +105,28 @@ class Suite(Group):
     baseline: str | None = None
     """The trainer that tables test the others against."""
     limits: list[Limit] = []
+    claims: list[Claim] = []
     bases: dict[str, Path] = {}
     """Where the relative paths in trainers, data and tasks start, if not in the current folder."""
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether options have replaced any of its lists."""
+        return self.bases.keys() != set(LISTS)
 
     def record(self) -> dict[str, Any]:
         """Return what a store keeps of the suite: how its results are to be shown and judged."""
         kept = {"description", "baseline", "limits"}
         record = self.model_dump(mode="json", include=kept, exclude_defaults=True)
         # Where options replaced the suite's lists, some of its limits may rightly fit nothing.
-        narrowed = self.limits and self.bases.keys() != set(LISTS)
-        return record | {"narrowed": True} if narrowed else record
+        return record | {"narrowed": True} if self.limits and self.narrowed else record
 
     def complete_groups(self) -> list[Group]:
         shared = {key: getattr(self, key) for key in Group.model_fields}
+        own = [] if self.claims and not self.trainers else [Group()]
         return [
             Group.model_construct(**shared | {key: value for key, value in group if value})
-            for group in self.groups or [Group()]
+            for group in [*(self.groups or own), *self.claims]
         ]
 
     def overridden(self, **given: Any) -> "Suite":
@@ -109,8 +136,11 @@ class Suite(Group):
         changes = {key: getattr(checked, key) for key in given}
         of_groups = {key: value for key, value in changes.items() if key in Group.model_fields}
         groups = [group.model_copy(update=of_groups) for group in self.groups]
+        claims = [claim.model_copy(update=of_groups) for claim in self.claims]
         bases = {key: base for key, base in self.bases.items() if key not in changes}
-        return self.model_copy(update={**changes, "groups": groups, "bases": bases})
+        return self.model_copy(
+            update={**changes, "groups": groups, "claims": claims, "bases": bases}
+        )
 
 
 def read_suite(name: str | os.PathLike[str], registry: Registry) -> Suite:

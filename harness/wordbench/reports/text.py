@@ -39,6 +39,7 @@ class Tabulated(ReportFormat):
         raise NotImplementedError
 
     def render(self, results: Results) -> str:
+        from wordbench.reports import claims
         from wordbench.reports.comparison import tables
 
         parts = []
@@ -53,6 +54,8 @@ class Tabulated(ReportFormat):
             if table.common:
                 grid = self.grid(table.variants, table.common)
                 parts.append(self.frame(f"{title}, on the items that all cover", grid, [], []))
+        if lines := [list(map(self.escape, each)) for each in claims.findings(results)]:
+            parts.append(self.frame("claims", self.listing(claims.HEADINGS, lines, ()), [], []))
         return "\n\n".join(parts or ["There are no results."]) + "\n"
 
     def legend(self, table: "Table") -> Iterator[str]:
