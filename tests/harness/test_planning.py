@@ -44,6 +44,16 @@ def test_too_many_seeds_are_refused():
         plan(trainers="cbow", data="enwiki-16m", seeds=10**9)
 
 
+def test_sweeps_that_are_too_large_only_together_are_refused():
+    numbers = list(range(1, 301))
+    with pytest.raises(InputError, match="1,080,000 cells, and the limit is 100,000"):
+        plan(trainers=[f"cbow[dim={numbers},window={numbers}]"] * 12, data="enwiki-16m")
+    with pytest.raises(InputError, match="3,000,000 tasks, and the limit is 500,000"):
+        plan(
+            trainers="cbow", data="enwiki-16m", tasks=f"analogy[candidates={numbers}]", seeds=10**4
+        )
+
+
 def test_data_of_the_wrong_kind_is_refused():
     with pytest.raises(InputError, match="cbow trains on text"):
         plan(trainers="cbow", data="rw")

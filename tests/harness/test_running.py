@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -9,6 +10,24 @@ import wordbench
 
 TOYS = ("--plugin", "toy.py", "-d", "corpus.txt", "--out", "runs")
 
+COMPILED = """
+import numpy as np
+import wordbench as wb
+from wordbench.kernels import kernel
+
+@kernel
+def total(values):
+    found = 0.0
+    for value in values:
+        found += value
+    return found
+
+class Compiled(wb.Trainer):
+    name, takes, makes = "compiled", wb.WordPairs, wb.WordVectors
+
+    def fit(self, data, context):
+        return wb.WordVectors(["total"], [[total(np.array(data.ratings))]])
+"""
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -22,16 +41,18 @@ def calls(folder, name):
 
 
 def test_failures_are_rows_and_their_neighbours_finish(cli):
-    sweep = "toy[how=[raise,segfault,exit,oom,hang,print]]"
-    rows = cli.rows("run", *TOYS, "-t", sweep, "-e", "value", "--timeout", 4, status=1)
+    sweep = "toy[how=[raise,segfault,exit,oom,killed,hang,early-raise,print,early-print]]"
+    rows = cli.rows("run", *TOYS, "-t", sweep, "-e", "value", "--timeout", 3, status=1)
     failed = {r["params"]["how"]: r for r in rows if r["task"] == "resources" and not r["metric"]}
     assert failed["raise"]["reason"] == "RuntimeError: it went wrong"
     assert "toy.py" in failed["raise"]["log"]
+    assert failed["early-raise"]["reason"] == failed["raise"]["reason"]
+    assert "lack of memory" in failed["killed"]["reason"]
     assert "SIGSEGV" in failed["segfault"]["reason"]
     assert "status 3" in failed["exit"]["reason"]
     assert "out of memory" in failed["oom"]["reason"]
-    assert failed["hang"]["reason"] == "timed out after 4 s"
-    assert [row["status"] for row in rows if row["task"] == "value"] == ["failed"] * 5 + ["ok"]
+    assert failed["hang"]["reason"] == "timed out after 3 s"
+    assert [row["status"] for row in rows if row["task"] == "value"] == ["failed"] * 7 + ["ok"] * 2
     assert cli.rows("report", "runs") == rows
 
 
@@ -143,6 +164,46 @@ def test_a_write_that_fails_leaves_earlier_results(cli, tmp_path):
     assert full.returncode == 2
     assert "File too large" in full.stderr
     assert cli.rows("report", "runs") == before
+
+
+def test_a_model_that_cannot_be_written_is_a_failed_row(cli, tmp_path):
+    before = cli.rows("run", *TOYS, "-t", "toy")
+    (tmp_path / "wide.txt").write_text("".join(f"w{n}{' 1' * 500}\n" for n in range(600)))
+    full = subprocess.run(
+        cli.command("run", "-t", "pretrained[path=wide.txt]", "--out", "runs"),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)),
+    )
+    assert full.returncode == 1
+    assert "File too large" in full.stdout
+    assert [row for row in cli.rows("report", "runs") if row["trainer"] == "toy"] == before
+    assert len([path for path in tmp_path.glob("runs/steps/*") if path.is_dir()]) == 1
+
+
+def test_two_runs_fill_one_empty_cache(cli, tmp_path):
+    (tmp_path / "pairs.txt").write_text("a b 1\n" * 5000)
+    (tmp_path / "compiled.py").write_text(COMPILED)
+    command = cli.command("run", "--plugin", "compiled.py", "-t", "compiled", "-d", "pairs.txt")
+    command += ["-f", "json", "--out"]
+    empty = os.environ | {"WORDBENCH_CACHE": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
+    runs = [
+        subprocess.Popen([*command, store], cwd=tmp_path, env=empty, stdout=subprocess.PIPE)
+        for store in ("one", "two")
+    ]
+    assert [json.loads(run.communicate()[0])[0]["status"] for run in runs] == ["ok", "ok"]
+    subprocess.run([*command, "three"], cwd=tmp_path, env=empty, check=True, capture_output=True)
+    models = [wordbench.load(path) for path in tmp_path.glob("*/steps/*/model.wb")]
+    assert [model["total"] for model in models] == [5000] * 3
+
+
+def test_a_run_needs_no_writable_home(cli, tmp_path):
+    (tmp_path / "vectors.txt").write_text("cat 1 0\ntiger 1 1\njaguar 0 1\n")
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], "/dev/null/home")
+    arguments = ("run", "-t", "pretrained[path=vectors.txt]", "-e", "similarity")
+    rows = cli.rows(*arguments, WORDBENCH_CACHE="", **nowhere)
+    assert {row["status"] for row in rows} == {"ok"}
 
 
 def test_a_store_from_a_newer_release_is_refused(cli, tmp_path):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -45,6 +46,8 @@ def act(how, notes):
         Path(f"cores-{os.getpid()}").write_text(" ".join(map(str, os.sched_getaffinity(0))))
         while len(list(Path().glob("cores-*"))) < 2:
             time.sleep(0.02)
+    if how == "killed":  # as the kernel does when memory runs out
+        os.kill(os.getpid(), signal.SIGKILL)
     if how == "hoard":
         memory = np.ones(200 << 20, np.uint8)
         time.sleep(1.5)
@@ -59,6 +62,10 @@ class Toy(wb.Trainer):
     name, takes, makes = "toy", wb.Corpus, Number
 
     how: str = "well"
+
+    def check(self, data):
+        if self.how.startswith("early-"):
+            act(self.how.removeprefix("early-"), "checked")
 
     def fit(self, data, context):
         act(self.how, "trained")

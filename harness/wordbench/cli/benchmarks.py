@@ -77,6 +77,7 @@ def run(
 
     Finished cells are not run again. Options replace what a suite says.
     """
+    common.reserve_standard_output()
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None, baseline)
     chosen: dict[str, object] = {
@@ -106,6 +107,7 @@ def evaluate(
     quiet: common.Quiet = False,
 ) -> None:
     """Score model files."""
+    common.reserve_standard_output()
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None, baseline)
     printer.finish(session.evaluate(models, tasks, data, threads, device or "auto"))

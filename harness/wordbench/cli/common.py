@@ -66,6 +66,13 @@ Output = Annotated[
 ]
 
 
+def reserve_standard_output() -> None:
+    """Keep it for results: what native code or another program prints goes to standard error."""
+    sys.stdout.flush()
+    sys.stdout = os.fdopen(os.dup(1), "w", 1, sys.stdout.encoding, sys.stdout.errors)
+    os.dup2(2, 1)
+
+
 def open_session(plugins: list[Path] | None, quiet: bool = False) -> "Session":
     from wordbench.engine.session import Session
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
 from wordbench.devices import available_cores, resolve_device
@@ -17,6 +17,8 @@ from wordbench.executors.contract import Executor, Local
 from wordbench.models import Model
 from wordbench.resources import Resources
 from wordbench.results import Row
+
+_RESOURCES = {"task": Resources.name, "task_params": {}, "task_label": Resources.name}
 
 
 @dataclass(frozen=True)
@@ -79,17 +81,16 @@ class Evaluation:
     """The task's version, options and data. Only scores of one identity are compared."""
     recipe: str
     """The key without the model."""
-    key: str
+    names: Row
+    key: str = ""
+
+    def of(self, model_key: str) -> "Evaluation":
+        key = digest(self.recipe, model_key)
+        return Evaluation(self.task, self.data, self.identity, self.recipe, self.names, key)
 
     def labels(self) -> Row:
-        return {
-            "task": self.task.name,
-            "task_params": params(self.task),
-            "task_label": label(self.task),
-            "task_digest": self.identity,
-            "task_recipe": self.recipe,
-            "key": self.key,
-        }
+        digests = {"task_digest": self.identity, "task_recipe": self.recipe, "key": self.key}
+        return self.names | digests
 
 
 @dataclass(frozen=True)
@@ -99,15 +100,22 @@ class Cell:
     training: Training
     evaluations: dict[str, Evaluation]
 
+    def steps(self) -> list[Training | Evaluation]:
+        return [self.training, *self.evaluations.values()]
+
     def preparations(self) -> Iterator[Preparation]:
         yield from self.training.preparations()
         yield from (step.data for step in self.evaluations.values() if step.data)
 
     def labels(self) -> list[Row]:
         """Describe each step that gives rows."""
-        resources = Evaluation(Resources(), None, "", "", self.training.key)
+        resources = Evaluation(Resources(), None, "", "", _RESOURCES, self.training.key)
         model = self.training.labels()
         return [model | step.labels() for step in (*self.evaluations.values(), resources)]
+
+
+def _names(task: Task) -> Row:
+    return {"task": task.name, "task_params": params(task), "task_label": label(task)}
 
 
 def data_labels(data: Preparation | None) -> Row:
@@ -122,6 +130,12 @@ def fits(task: Task, model: type[Model], data: Dataset | None) -> bool:
     if task.takes is None or hasattr(task, "data"):
         return True
     return data is not None and issubclass(data.gives, task.takes)
+
+
+class _Pairing(NamedTuple):
+    trainer: Trainer
+    data: Preparation | None
+    tasks: list[Evaluation]
 
 
 class Planner:
@@ -140,20 +154,21 @@ class Planner:
         if suite.device == "cuda":
             device_for("cuda")  # refuses a GPU that is absent, whoever would use it
         groups = [(group, self._pairings(group)) for group in suite.complete_groups()]
-        check_size(sum(len(_seeds(group)) * len(pairings) for group, pairings in groups))
+        check_size(
+            sum(len(_seeds(group)) * len(pairings) for group, pairings in groups),
+            sum(len(_seeds(group)) * len(p.tasks) for group, pairings in groups for p in pairings),
+        )
         cells: dict[str, Cell] = {}
         for group, pairings in groups:
             for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
-                for trainer, dataset, hold_out, tasks in pairings:
+                for trainer, data, tasks in pairings:
                     device = device_for(trainer.runs_on(suite.device))
-                    settings = Settings(seed, group.threads or threads, device)
-                    data = self.preparation(dataset, hold_out) if dataset else None
-                    training = self.training(trainer, data, settings)
-                    cell = cells.setdefault(
-                        training.key + (data.label if data else ""), Cell(training, {})
+                    step = self.training(
+                        trainer, data, Settings(seed, group.threads or threads, device)
                     )
+                    cell = cells.setdefault(step.key + (data.label if data else ""), Cell(step, {}))
                     for task in tasks:
-                        evaluation = self.evaluation(task, training.key, data)
+                        evaluation = task.of(step.key)
                         cell.evaluations.setdefault(evaluation.key, evaluation)
         return list(cells.values())
 
@@ -179,13 +194,14 @@ class Planner:
         key = digest(recipe, settings.seed)
         return Training(trainer, data, inputs, settings, code.libraries, recipe, key)
 
-    def evaluation(self, task: Task, model_key: str, trained_on: Preparation | None) -> Evaluation:
+    def evaluation(self, task: Task, trained_on: Preparation | None) -> Evaluation:
+        """Plan a task for any model of this data. `Evaluation.of` names the model."""
         data = trained_on if task.takes else None
         if own := getattr(task, "data", None):
             data = self.preparation(self.one_dataset(own, task.takes, task.name, "tasks"))
         identity = digest(options_digest(task), task.version, data and data.identity)
         recipe = digest(identity, self._code(type(task)).digest, data and data.key)
-        return Evaluation(task, data, identity, recipe, digest(recipe, model_key))
+        return Evaluation(task, data, identity, recipe, _names(task))
 
     def tasks(self, given: Sequence[Any]) -> list[Task]:
         tasks = self._resolvers["tasks"].components("task", given)
@@ -213,7 +229,7 @@ class Planner:
         # An input is a fixed resource: every seed of its user shares it.
         return self.training(trainer, data, Settings(0, settings.threads))
 
-    def _pairings(self, group: Group) -> list[tuple[Trainer, Dataset | None, bool, list[Task]]]:
+    def _pairings(self, group: Group) -> list[_Pairing]:
         """Match trainers with data and tasks, and refuse whatever would be left unused."""
         trainers = self._resolvers["trainers"].components("trainer", group.trainers)
         tasks = self.tasks(group.tasks)
@@ -222,30 +238,42 @@ class Planner:
         offered = {
             kind: self._data_of_kind(group.data, kind) for kind in {t.takes for t in trainers}
         }
-        check_size(sum(len(offered[trainer.takes]) for trainer in trainers))
-        matches = []
+        check_size(len(_seeds(group)) * sum(len(offered[trainer.takes]) for trainer in trainers))
         for trainer in trainers:
             if trainer.takes and not offered[trainer.takes]:
                 raise InputError(
                     f"{trainer.name} trains on {trainer.takes.kind}: give some with -d."
                 )
-            for dataset in offered[trainer.takes]:
-                matches.append(
-                    (trainer, dataset, [t for t in tasks if fits(t, trainer.makes, dataset)])
-                )
         for given in group.data:
             if not any(self._data_of_kind([given], kind) for kind in offered if kind):
                 raise InputError(f"No trainer here takes the kind of data that {given} is.")
-        for task in tasks:
-            if not any(task in fitting for _, _, fitting in matches):
-                raise InputError(
-                    f"{task.name} scores {task.scores.kind}, and no trainer here makes that "
-                    "from data that the task can use."
-                )
-        held_out = {id(data) for _, data, fitting in matches for t in fitting if t.needs_test_split}
-        return [
-            (trainer, data, id(data) in held_out, fitting) for trainer, data, fitting in matches
+        faced = self._faced({type(each): offered[each.takes] for each in trainers}, tasks)
+        return [_Pairing(each, *planned) for each in trainers for planned in faced[type(each)]]
+
+    def _faced(
+        self, offered: Mapping[type[Trainer], list[Dataset | None]], tasks: list[Task]
+    ) -> dict[type[Trainer], list[tuple[Preparation | None, list[Evaluation]]]]:
+        """Plan each class of trainer's data and tasks once, whatever its options."""
+        check_size(0, sum(map(len, offered.values())) * len(tasks))
+        matches = [
+            (trainer, dataset, [task for task in tasks if fits(task, trainer.makes, dataset)])
+            for trainer, datasets in offered.items()
+            for dataset in datasets
         ]
+        used = {id(task) for _, _, fitting in matches for task in fitting}
+        if unused := next((task for task in tasks if id(task) not in used), None):
+            raise InputError(
+                f"{unused.name} scores {unused.scores.kind}, and no trainer here makes that "
+                "from data that the task can use."
+            )
+        held_out = {id(data) for _, data, fitting in matches for t in fitting if t.needs_test_split}
+        faced: dict[type[Trainer], list[tuple[Preparation | None, list[Evaluation]]]] = {}
+        for trainer, dataset, fitting in matches:
+            data = self.preparation(dataset, id(dataset) in held_out) if dataset else None
+            faced.setdefault(trainer, []).append(
+                (data, [self.evaluation(t, data) for t in fitting])
+            )
+        return faced
 
     def _data_of_kind(self, given: Sequence[Any], kind: type[Data] | None) -> list[Dataset | None]:
         if kind is None:

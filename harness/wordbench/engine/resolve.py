@@ -13,11 +13,16 @@ from wordbench.engine.specs import Spec, format_spec, parse_spec
 from wordbench.errors import InputError, suggest
 
 MAX_CELLS = 100_000
+MAX_EVALUATIONS = 500_000
 
 
-def check_size(cells: int) -> None:
+def check_size(cells: int, evaluations: int = 0) -> None:
     if cells > MAX_CELLS:
         raise InputError(f"This sweep has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
+    if evaluations > MAX_EVALUATIONS:
+        raise InputError(
+            f"This sweep's cells face {evaluations:,} tasks, and the limit is {MAX_EVALUATIONS:,}."
+        )
 
 
 class Resolver:
@@ -28,11 +33,12 @@ class Resolver:
 
     def components(self, role: str, given: Iterable[Any]) -> list[Any]:
         """Resolve trainers or tasks, each a spec, a class or an instance."""
+        listed = [parse_spec(each) if isinstance(each, str) else each for each in given]
+        check_size(sum(each.size for each in listed if isinstance(each, Spec)))
         found = []
-        for each in given:
-            if isinstance(each, str):
-                spec = parse_spec(each)
-                found += self._build(self.registry.find(role, spec.name), spec)
+        for each in listed:
+            if isinstance(each, Spec):
+                found += self._build(self.registry.find(role, each.name), each)
             else:
                 found += self._given_object(role, each)
         return found

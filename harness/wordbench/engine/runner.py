@@ -51,17 +51,15 @@ class Runner:
 
     def __post_init__(self) -> None:
         self._hosts: dict[str, Acquaintance] = defaultdict(Acquaintance)
+        self._faults: dict[str, Outcome] = {}
 
     def run(self, cells: Sequence[Cell], suite: dict[str, Any] | None = None) -> Results:
         with in_use(self.store.folder), redirect_stdout(sys.stderr):
             unfinished = [cell for cell in cells if not self._finished(cell)]
             # All data first: a bad file should stop the run before hours are spent.
             prepare_all((step for cell in unfinished for step in cell.preparations()), self.display)
-            for training in {cell.training.recipe: cell.training for cell in unfinished}.values():
-                steps.check(training)
-            tasks = (step for cell in unfinished for step in cell.evaluations.values())
-            for evaluation in {step.identity: step for step in tasks}.values():
-                steps.check(evaluation)
+            planned = (step for cell in unfinished for step in cell.steps())
+            self._faults = steps.check(planned, forgiving=not self.debug)
             asked = [labels for cell in cells for labels in cell.labels()]
             run = self.store.record_run(asked, suite or {})
             jobs = [Job(cell, f"[{n}/{len(unfinished)}] ") for n, cell in enumerate(unfinished, 1)]
@@ -79,7 +77,7 @@ class Runner:
             return self._provide_model(step, site, "")
 
     def _finished(self, cell: Cell) -> bool:
-        return all(self.store.has(key) for key in (cell.training.key, *cell.evaluations))
+        return all(self.store.has(step.key) for step in cell.steps())
 
     def _run_at(self, job: Job, place: Place) -> None:
         if self._finished(job.cell):  # another run has done it meanwhile
@@ -103,7 +101,7 @@ class Runner:
             for step in job.cell.evaluations.values():
                 work = functools.partial(self._evaluate, step, training, site)
                 if not self.store.has(step.key):
-                    self._attempt(site, step.key, f"{job.prefix}  {label(step.task)}", work)
+                    self._attempt(site, step, f"{job.prefix}  {label(step.task)}", work)
 
     def _give_up(self, cell: Cell, reason: str) -> None:
         failure = Outcome(failed=True, reason=reason)
@@ -130,19 +128,21 @@ class Runner:
                 self.store.record_failure(step.key, failure)
                 return failure
         work = functools.partial(self._train, step, site)
-        return self._attempt(site, step.key, f"{prefix}train {title(step)}", work)
+        return self._attempt(site, step, f"{prefix}train {title(step)}", work)
 
     def _attempt(
-        self, site: Site, key: str, name: str, work: Callable[[Progress], None]
+        self, site: Site, step: Training | Evaluation, name: str, work: Callable[[Progress], None]
     ) -> Outcome | None:
         try:
             with self.display.step(name) as progress:
+                if fault := self._faults.get(step.recipe):
+                    raise StepFailed(fault.reason, fault.log)
                 work(progress)
         except StepFailed as error:
             failure = Outcome(
                 failed=True, reason=str(error), log=error.log, provenance=site.machine
             )
-            self.store.record_failure(key, failure)
+            self.store.record_failure(step.key, failure)
             return failure
         return None
 

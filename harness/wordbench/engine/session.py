@@ -95,7 +95,7 @@ class Session:
             if output:
                 _protect_inputs(step, output)
             prepare_all(step.preparations(), self.display)
-            steps.check(step)
+            steps.check([step])
             store = Store.open(None, create=True)
             runner = Runner(store, self.display, self.registry.files)
             for name, needed in step.inputs.items():
@@ -129,10 +129,9 @@ class Session:
             for number, each in enumerate(models, 1):
                 name = f"model {number}" if isinstance(each, Model) else os.fspath(each)
                 key = uuid.uuid4().hex
-                planned = [planner.evaluation(task, key, shared) for task in wanted]
+                planned = [planner.evaluation(task, shared).of(key) for task in wanted]
                 prepare_all((step.data for step in planned if step.data), self.display)
-                for step in planned:
-                    steps.check(step)
+                steps.check(planned)
                 model = each if isinstance(each, Model) else self.load(each)
                 labels = {"trainer": name, "params": {}, "variant": name, "model": model.kind}
                 labels |= {**data_labels(shared), **vars(settings), "recipe": key}

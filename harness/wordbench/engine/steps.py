@@ -4,7 +4,8 @@ import math
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Mapping
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
 from wordbench.engine.plan import Evaluation, Preparation, Settings, Training
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
-from wordbench.errors import InputError, TrainingError, WordbenchError
+from wordbench.errors import InputError, TrainingError, WordbenchError, describe
 from wordbench.files import build_once, cache_folder, locked, read_json, write_json
 from wordbench.items import item_error
 from wordbench.models import Model, read_model
@@ -52,15 +53,34 @@ def open_data(step: Preparation) -> Data:
     return step.dataset.gives.open(prepared_folder(step))
 
 
-def check(step: Training | Evaluation) -> None:
-    """Let a trainer or a task refuse its data."""
-    data = step.data and open_data(step.data)
-    owner = step.trainer if isinstance(step, Training) else step.task
-    try:
-        owner.check(data.for_training() if data and isinstance(step, Training) else data)
-    except InputError as error:
-        where = f" on {step.data.label}" if step.data else ""
-        raise InputError(f"{owner.name}{where}: {error}") from None
+def check(steps: Iterable[Training | Evaluation], forgiving: bool = False) -> dict[str, Outcome]:
+    """Let trainers and tasks refuse their data.
+
+    If `forgiving`, any other error of a check is returned, under the step's recipe.
+    """
+    by_data: dict[str | None, list[Training | Evaluation]] = {}
+    for step in {each.recipe: each for each in steps}.values():
+        by_data.setdefault(step.data.key if step.data else None, []).append(step)
+    faults = {}
+    for alike in by_data.values():
+        prepared = alike[0].data
+        whole = prepared and open_data(prepared)
+        for_training = whole and whole.for_training()
+        for step in alike:
+            owner, data = (
+                (step.trainer, for_training) if isinstance(step, Training) else (step.task, whole)
+            )
+            try:
+                owner.check(data)
+            except InputError as error:
+                where = f" on {step.data.label}" if step.data else ""
+                raise InputError(f"{owner.name}{where}: {error}") from None
+            except Exception as error:
+                if not forgiving:
+                    raise
+                log = traceback.format_exc()
+                faults[step.recipe] = Outcome(failed=True, reason=describe(error), log=log)
+    return faults
 
 
 def open_model(step: Training, store: Store) -> Model:
