@@ -1,0 +1,128 @@
+"""Each reader and command in a fresh process, on an input and on one ten times larger.
+
+A hundredth of the smaller input shows the fixed cost. Linux only, for the peak memory.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import wordbench
+
+from . import scaling_inputs as inputs
+
+PEAK = "import atexit, os; atexit.register(os.system, f'grep VmHWM /proc/{os.getpid()}/status >&2')"
+COMMAND = "from wordbench.cli import main; main()"
+PLUGIN = """
+import os, wordbench
+
+class Own(wordbench.TextDataset):
+    name = "own"
+    sources = (wordbench.Download("input", None, [os.path.abspath("input")]),)
+
+@wordbench.hookimpl
+def register_datasets(register):
+    register(Own)
+"""
+
+
+def reader(name):
+    return f"wordbench.open_data('{name}[path=input]')"
+
+
+def training(spec):
+    call = f"wordbench.train('{spec}', 'input', threads=1).save('out')"
+    return call, f"train {spec} -d input -o out --threads 1"
+
+
+# The input, its smaller size, a Python statement, and a command that does the job.
+JOBS = {
+    "text": (inputs.text, 1_000_000, reader("text"), None),
+    "distinct-words": (inputs.distinct_words, 300_000, reader("text"), None),
+    "jsonl": (inputs.jsonl, 1_000_000, reader("text"), None),
+    "folder": (inputs.folder, 1000, reader("text"), None),
+    "phrases": (inputs.text, 500_000, "wordbench.open_data('input[phrases=true]')", None),
+    "bags": (inputs.bags, 300_000, reader("uci"), None),
+    "edges": (inputs.edges, 100_000, reader("edges"), None),
+    "rankings": (inputs.rankings, 5000, reader("rankings"), None),
+    "word-values": (inputs.word_values, 30_000, reader("word-values"), None),
+    "pairs": (inputs.pairs, 30_000, reader("pairs"), "eval ../few -e similarity[data=input]"),
+    "analogies": (
+        inputs.analogies,
+        30_000,
+        reader("analogies"),
+        "eval ../few -e analogy[data=input]",
+    ),
+    "labels": (
+        inputs.labels,
+        30_000,
+        reader("labelled"),
+        "eval ../few -e categorization[data=input]",
+    ),
+    "text-vectors": (inputs.vectors, 10_000, "wordbench.load('input')", "query input w1"),
+    "binary-vectors": (inputs.binary_vectors, 30_000, "wordbench.load('input')", "query input w1"),
+    "train-cbow": (inputs.text, 500_000, *training("cbow[epochs=1]")),
+    "train-sdlda": (inputs.text, 500_000, *training("sdlda[iterations=1,subset_iterations=1]")),
+    "train-node2vec": (inputs.edges, 30_000, *training("node2vec[walks=1]")),
+    "topics": (
+        inputs.text,
+        200_000,
+        "wordbench.load('../topics').infer(open('input'), threads=1)",
+        "topics ../topics --infer input --threads 1",
+    ),
+    "data": (inputs.text, 1_000_000, None, "data fetch own --plugin ../own.py"),
+}
+CASES = [
+    (name, way)
+    for name, job in JOBS.items()
+    for way, call in zip(("python", "command"), job[2:], strict=True)
+    if call
+]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A folder with the models and the plugin that commands need."""
+    home, random = tmp_path_factory.mktemp("scaling"), np.random.default_rng(0)
+    (home / "own.py").write_text(PLUGIN)
+    inputs.vectors(home / "few", random, 30, "wordbench")
+    inputs.text(home / "text", random, 300_000)
+    wordbench.train("gibbslda[topics=20,iterations=5]", home / "text", quiet=True).save(
+        home / "topics"
+    )
+    return home
+
+
+def cost(arguments, folder):
+    """Return the seconds and the peak megabytes of a process."""
+    started = time.perf_counter()
+    done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    assert done.returncode == 0, done.stderr
+    return seconds, int(re.search(r"VmHWM:\s*(\d+)", done.stderr)[1]) / 1024
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(("name", "way"), CASES)
+def test_growth(benchmark, home, name, way):
+    make, size, statement, command = JOBS[name]
+    code, *rest = (
+        [f"import wordbench; {statement}"] if way == "python" else [COMMAND, *command.split()]
+    )
+    arguments = [sys.executable, "-P", "-c", f"{PEAK}; {code}", *rest]
+    folders = []
+    for count in (size // 100, size // 100, size, 10 * size):  # the first compiles
+        folders.append(home / f"{name}-{way}-{len(folders)}")
+        folders[-1].mkdir()
+        # Inputs differ, so that none is found prepared in the cache.
+        make(folders[-1] / "input", np.random.default_rng([*os.fsencode(folders[-1].name)]), count)
+    _, fixed, small = (cost(arguments, folder) for folder in folders[:3])
+    large = benchmark.pedantic(cost, (arguments, folders[3]), rounds=1)
+    for at, unit in enumerate(("seconds", "peak_mb")):
+        benchmark.extra_info[unit] = [round(each[at], 2) for each in (fixed, small, large)]
+    print(benchmark.name, size, benchmark.extra_info)
