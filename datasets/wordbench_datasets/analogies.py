@@ -111,6 +111,7 @@ class AnalogyFiles(UserFiles, AnalogySet):
     """Your analogies: four words a row, or a folder with a file of pairs for each relation."""
 
     name = "analogies"
+    looks_like = "man woman king queen\nwalk walked go went\n"
 
 
 class Google(AnalogySet):

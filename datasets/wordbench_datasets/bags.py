@@ -137,6 +137,12 @@ class UciFiles(UserFiles, UciBags):
     vocabulary: Path | None = option(None, "A word a line; by default vocab.NAME beside the counts")
 
     @classmethod
+    def example(cls, folder: Path) -> Self:
+        (folder / "docword.txt").write_text("2\n2\n3\n1 1 4\n1 2 1\n2 2 3\n")
+        (folder / "vocab.txt").write_text("cat\ndog\n")
+        return cls(path=folder / "docword.txt", vocabulary=folder / "vocab.txt")
+
+    @classmethod
     def preference(cls, path: Path) -> int:
         return 2 if path.name.lower().startswith("docword") else 0
 

@@ -18,6 +18,7 @@ class EdgeList(UserFiles, Graphs):
     """Your graph: two nodes and perhaps a weight a row. A row of one name is a node by itself."""
 
     name = "edges"
+    looks_like = "ann bob 2\nbob cy 1\n"
 
     directed: bool = option(False, "Edges lead only from the first node to the second")
     labels: Path | None = option(None, "A file with a node and one or more of its labels a row")

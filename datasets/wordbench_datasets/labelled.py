@@ -68,6 +68,7 @@ class LabelledFile(UserFiles, LabelledSet):
     """Your buckets: a word or phrase and its label a row."""
 
     name = "labelled"
+    looks_like = "cat,animal\ndog,animal\nrye bread,food\nrice,food\n"
 
     def read(self) -> Labelled:
         return read_labelled(self.path, self.encoding)

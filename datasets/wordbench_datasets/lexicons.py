@@ -36,6 +36,7 @@ class LexiconFile(UserFiles, Lexicon):
     """Your word list: a word and a number a row."""
 
     name = "word-values"
+    looks_like = "cat 120\nfeline 3\n"
 
 
 class Web1T(Lexicon):

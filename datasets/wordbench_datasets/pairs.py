@@ -111,6 +111,7 @@ class PairsFile(UserFiles, Pairs):
     """Your pairs: two words and a rating a row, as CSV, TSV or spaces, with or without a header."""
 
     name = "pairs"
+    looks_like = "cat,dog,7.5\ncat,bread,0.5\n"
 
     column: int | None = option(None, "The column of the ratings, from 1; found if not given", ge=1)
 

@@ -86,6 +86,7 @@ class RankingsFile(UserFiles, RankingSet):
     """Your rankings: sentence, target, its position from 0, then 1:simplest, 2:next and so on."""
 
     name = "rankings"
+    looks_like = "The cat perched there .\tperched\t2\t1:sat\t2:perched\n"
 
     def read(self) -> Rankings:
         return Rankings({"train": read_rankings(self.path, self.encoding)})

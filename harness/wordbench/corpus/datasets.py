@@ -113,6 +113,7 @@ class TextFiles(UserFiles, TextDataset):
     """Your text: a file or a folder of plain text, JSON Lines or WikiExtractor output."""
 
     name = "text"
+    looks_like = "A document is a line.\nHere is another.\n"
 
     format: Layout = option("auto", "The layout of the files; auto tells it from how each starts")
     field: str = option("text", "The field that holds the text in JSON Lines")
