@@ -97,4 +97,4 @@ def report(
 ) -> str:
     """Render a frame of rows, a store or a JSON file of rows."""
     writer = Session(plugins).registry.find("format", format)(as_list(metrics), baseline)
-    return str(writer.render(stored_results(results)))
+    return str(writer.render(stored_results(results, writer.brief)))

@@ -113,11 +113,11 @@ class Printer:
             format = next((n for n, each in formats if suffix in each.suffixes), None)
             if not format and suffix:
                 raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
-        self._format = session.registry.find("format", format or "table")(metrics or (), baseline)
+        self.format = session.registry.find("format", format or "table")(metrics or (), baseline)
         self._output = output
 
     def show(self, results: "Results") -> None:
-        write_text(self._format.render(results), self._output)
+        write_text(self.format.render(results), self._output)
 
     def finish(self, results: "Results") -> None:
         self.show(results)

@@ -39,7 +39,7 @@ def report(
     _check_output(output, [store])
     printer = common.Printer(common.open_session(plugins), format, metrics, output, baseline)
     gc.disable()  # a large store is millions of objects, and none is garbage
-    results = stored_results(store, printer._format.brief)
+    results = stored_results(store, printer.format.brief)
     if charts:
         from wordbench.reports.page.images import save_charts
 

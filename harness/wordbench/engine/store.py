@@ -58,9 +58,10 @@ class Store:
 
     def outcome(self, key: str) -> Outcome | None:
         """Return how a step ended: its result if it ever had one, else its last failure."""
-        for path in (self.step_folder(key) / OUTCOME_FILE, self.failure_file(key)):
-            with suppress(FileNotFoundError):
-                return Outcome(**read_json(path))
+        with suppress(FileNotFoundError):
+            return Outcome(**read_json(self.folder / f"steps/{key}/{OUTCOME_FILE}"))
+        with suppress(FileNotFoundError):
+            return Outcome(**read_json(self.failure_file(key)))
         return None
 
     def items(self, key: str) -> dict[str, NDArray[Any]]:
