@@ -18,7 +18,7 @@ _LARGEST_WEIGHT = 1e3  # sound training stays far below
 
 
 def _has_neighbours(data: Corpus) -> bool:
-    return any((np.maximum(ids[:-1], ids[1:]) < LINE_END).any() for ids in data.blocks())
+    return any((np.maximum(ids[:-1], ids[1:]) < LINE_END).any() for ids in data.blocks(1 << 12))
 
 
 def check_sound(weights: Matrix, message: str) -> None:
