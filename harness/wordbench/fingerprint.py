@@ -8,6 +8,7 @@ import functools
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
@@ -15,6 +16,7 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 import wordbench
+from wordbench.files import cache_folder, replacing
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,25 @@ def _library_version(package: str) -> str | None:
 
 @functools.cache
 def _imports(source: bytes, package: str) -> list[str]:
+    """Remember what `_parse_imports` found, since parsing would cost each worker 0.1 s."""
+    described = source + repr((package, _parser_digest())).encode()
+    memo = cache_folder() / "digests" / hashlib.sha256(described).hexdigest()[:32]
+    with suppress(OSError):
+        return memo.read_text(encoding="utf-8").split()
+    names = _parse_imports(source, package)
+    with suppress(OSError), replacing(memo) as draft:
+        draft.write_text(" ".join(names), encoding="utf-8")
+    return names
+
+
+@functools.cache
+def _parser_digest() -> str:
+    return hashlib.sha256(
+        Path(__file__).read_bytes() + repr(wordbench.EXPORTS).encode()
+    ).hexdigest()
+
+
+def _parse_imports(source: bytes, package: str) -> list[str]:
     """List the names that a module may import. Those that are not modules drop out later."""
     tree = ast.parse(source)
     names: list[str] = []

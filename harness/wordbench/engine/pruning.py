@@ -32,7 +32,7 @@ class Part:
 PARTS = {
     "prepared": Part("Data sets as trainers read them", _KEY),
     "kernels": Part("Compiled kernels", r"[\w.]+-[0-9a-f]{16}(-checked)?"),
-    "digests": Part("Checksums of large files", _KEY),
+    "digests": Part("Checksums of large files, and modules' imports", _KEY),
     "scratch": Part("Checkpoints of interrupted steps", _KEY),
     "received": Part("Files sent to this worker of a cluster", _KEY),
     "visits": Part("Models of interrupted cells of a cluster", _KEY),

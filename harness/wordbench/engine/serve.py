@@ -1,6 +1,7 @@
 """The child's side of a `Process`: run each function that arrives, and send back how it ended."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
@@ -38,6 +39,9 @@ def serve(connection: Connection) -> None:
         job = connection.recv_bytes()
         try:
             function, arguments = pickle.loads(job)
+            if not gc.isenabled():  # the imports are done: spare later collections their objects
+                gc.freeze()
+                gc.enable()
             message = "done", function(*arguments, progress)
         except Exception as error:
             traceback.print_exc()
@@ -48,6 +52,7 @@ def serve(connection: Connection) -> None:
 
 if __name__ == "__main__":
     faulthandler.enable()
+    gc.disable()
     descriptor = int(sys.argv[1])
     os.set_inheritable(descriptor, False)
     serve(Connection(descriptor))
