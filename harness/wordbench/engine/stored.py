@@ -41,14 +41,17 @@ def stored_results(source: Source, brief: bool = False) -> Results:
         return _of_frame(source)
     if source is not None and (path := Path(source).expanduser()).is_file():
         return _of_file(path)
-    store = (BriefStore if brief else Store).open(source)
-    return store.results(store.runs())
+    store = Store.open(source)
+    runs = store.runs()
+    if brief and not Results([], runs=runs).suite.get("claims"):  # a claim may rest on any metric
+        store = BriefStore(store.folder)
+    return store.results(runs)
 
 
 def _of_file(path: Path) -> Results:
     content = read_json(path)
     if not (isinstance(content, dict) and "wordbench_baseline" in content):
-        return Results(_checked(content, str(path)))
+        return Results(_checked(content, path))
     if content.pop("wordbench_baseline") != BASELINE_VERSION:
         raise InputError(f"The baseline {path} needs a newer wordbench.")
     suite = content.pop("suite", {})
@@ -56,7 +59,7 @@ def _of_file(path: Path) -> Results:
         rows = list(_unfolded(content, {}))
     except (KeyError, TypeError, ValueError):
         raise InputError(f"The baseline {path} is damaged.") from None
-    return Results(_checked(rows, str(path)), runs=[{"suite": suite}])
+    return Results(_checked(rows, path), runs=[{"suite": suite}])
 
 
 def _unfolded(node: dict[str, Any], inherited: Row) -> Iterator[Row]:
@@ -72,8 +75,7 @@ def _unfolded(node: dict[str, Any], inherited: Row) -> Iterator[Row]:
 
 
 def _of_frame(frame: "pd.DataFrame") -> Results:
-    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    rows = _checked(records, "The frame")
+    rows: Any = frame.astype(object).where(frame.notna(), None).to_dict("records")
     with suppress(InputError, KeyError):  # it has no store, or no longer
         store, keys = Store.open(frame.attrs["store"]), {row["key"] for row in rows}
         runs = [run for run in store.runs() if any(step["key"] in keys for step in run["steps"])]
@@ -81,13 +83,13 @@ def _of_frame(frame: "pd.DataFrame") -> Results:
     return Results(rows)
 
 
-def _checked(rows: Any, name: str) -> list[Row]:
+def _checked(rows: Any, path: Path) -> list[Row]:
     if not isinstance(rows, list) or not all(
         isinstance(row, dict) and row.keys() >= _NEEDED for row in rows
     ):
-        raise InputError(f"{name} does not hold the rows that --format json writes.")
+        raise InputError(f"{path} does not hold the rows that --format json writes.")
     for number, row in enumerate(rows, 1):
         value = row["value"]
         if value is not None and not (isinstance(value, int | float) and abs(value) < float("inf")):
-            raise InputError(f"{name}, row {number}: the value {value!r} is not a finite number.")
+            raise InputError(f"{path}, row {number}: the value {value!r} is not a finite number.")
     return rows

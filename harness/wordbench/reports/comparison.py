@@ -57,9 +57,12 @@ def tables(
         trained=any(row["task"] == "resources" for row in results.rows),
     )
     made = [builder.table(name, group) for name, group in zip(names, groups.values(), strict=True)]
-    if baseline and made and all(table.baseline is None for table in made):
+    if (wanted := builder.baseline) and made and all(table.baseline is None for table in made):
         known = {variant for table in made for variant in table.variants}
-        raise InputError(f"The baseline {baseline!r} names no one row. {suggest(baseline, known)}")
+        problem = f"The baseline {wanted!r} names no one row. {suggest(wanted, known)}"
+        if baseline:
+            raise InputError(problem)
+        made[0].remarks.append(problem)  # the suite's own may rightly have been left out
     return made
 
 

@@ -9,9 +9,12 @@ import pytest
 
 import wordbench
 from wordbench import Results
+from wordbench.engine.store import Store, write_step
+from wordbench.engine.stored import stored_results
 from wordbench.reports.page import Html
 from wordbench.reports.page.charts import mark_front
 from wordbench.reports.page.images import save_charts
+from wordbench.results import Outcome
 
 HOSTILE = "</script><img src=x onerror=window.ran=1>'\""
 ALL_DRAWN = "!document.querySelector('.charts:not([hidden]) figure:not([data-width])')"
@@ -101,9 +104,39 @@ def test_charts_are_drawn_chosen_and_saved_and_users_text_stays_text(show, sweep
     assert "a by dim" in saving.value.path().read_text()
 
 
+def test_a_long_table_sorts_all_of_its_rows_and_shows_them_when_asked(show, rows):
+    found = [row for number in range(400) for row in rows(f"v{number}", "accuracy", [number / 400])]
+    page = show(Html().render(Results(found)))
+    page.get_by_role("button", name="accuracy").click()
+    shown = page.locator("tbody th:visible")
+    assert (shown.count(), shown.first.inner_text()) == (300, "v399")
+    page.get_by_label("Show all 400 rows").check()
+    assert shown.count() == 400
+
+
 def test_a_narrow_page_does_not_scroll_sideways(show, sweep):
     page = show(Html().render(sweep), width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_claims_come_first_even_on_a_metric_that_tables_leave_out(show, rows, tmp_path):
+    store, steps = Store.open(tmp_path / "runs", create=True), []
+    for variant, level in ("a", 0.9), ("b", 0.1):
+        for row in rows(variant, "shown", [0.5, 0.5], task_params={}, task_recipe=""):
+            figure = {name: row[name] for name in ("metric", "section", "value", "unit", "better")}
+            hidden = figure | {"metric": "hidden", "value": level, "headline": False}
+            write_step(
+                store.step_folder(row["key"]), Outcome([figure | {"headline": True}, hidden]), {}
+            )
+            steps.append(row)
+    claim = {"says": "a wins", "published": "", "differs": "", "metric": "hidden"}
+    claim |= {"measure": "difference", "at_least": 0, "at_most": None}
+    store.record_run(steps, {"claims": [claim | {"sides": [{"variant": "a"}, {"variant": "b"}]}]})
+    page = show(Html().render(stored_results(store.folder, brief=True)))
+    assert page.locator("section").first.locator("td").all_inner_texts()[::4] == [
+        "a wins",
+        "reproduced",
+    ]
 
 
 def test_history_shows_its_steps(show, rows):

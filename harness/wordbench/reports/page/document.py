@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from wordbench.files import cache_folder, replacing
 from wordbench.gate.timeline import STEP_HEADINGS
+from wordbench.reports import claims
 from wordbench.reports.columns import Column, Entry
 from wordbench.reports.comparison import counted
 from wordbench.reports.page import contents, provenance
@@ -42,6 +43,8 @@ def document(results: Results, metrics: Sequence[str], baseline: str | None) -> 
     return templates.get_template("report.html").render(
         description=results.suite.get("description"),
         size=counted(len({(row["recipe"], row["seed"]) for row in steps}), "model"),
+        claim_headings=claims.HEADINGS,
+        claims=claims.findings(results),
         sections=contents.sections(results, metrics, baseline),
         topics=contents.topic_words(results),
         history_charts=history_charts,

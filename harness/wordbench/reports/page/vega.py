@@ -4,12 +4,13 @@ Users' text goes only into data and titles, never into a field's name or an expr
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 Spec = dict[str, Any]
 
+HEIGHT = 230
 PALETTE = (
     *("#2f6fde", "#e8710a", "#1a9e6b", "#d63a4f", "#8a5cd6"),
     *("#12a4c0", "#b8930a", "#d95fb4", "#7a5c45", "#5f6b7a"),
@@ -44,9 +45,13 @@ class Chart:
     """A chart that cannot be squeezed takes a whole line, and scrolls on a narrow screen."""
 
 
+def are_numbers(values: Iterable[Any]) -> bool:
+    return all(type(value) in (int, float) for value in values)
+
+
 def axis(title: str, values: Sequence[Any], logarithmic: bool = False) -> Spec:
     """Numbers get a scale, which may be `logarithmic` if they span a wide range."""
-    if not all(type(value) in (int, float) for value in values):
+    if not are_numbers(values):
         labels = {"labelAngle": -30 if len(set(values)) > 4 else 0, "labelOverlap": True}
         order = list(dict.fromkeys(values))
         return {"type": "ordinal", "title": title, "scale": {"domain": order}, "axis": labels}
@@ -141,7 +146,7 @@ def titled(kind: str, title: str, subtitle: str, spec: Spec, least_width: int = 
 def _layered(points: list[Spec], x: Spec, y: Spec, layers: list[Spec]) -> Spec:
     return {
         "data": {"values": points},
-        "height": 230,
+        "height": HEIGHT,
         "encoding": {"x": {"field": "x", **x}, "y": {"field": "y", **y}},
         "layer": layers,
     }

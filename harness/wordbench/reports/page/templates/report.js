@@ -62,5 +62,9 @@ function sortBy(heading) {
 for (const heading of document.querySelectorAll("th[data-first]")) {
   heading.addEventListener("click", () => sortBy(heading));
 }
+for (const box of document.querySelectorAll(".all-rows")) {
+  const table = box.parentElement.previousElementSibling.querySelector("table");
+  box.addEventListener("change", () => table.classList.toggle("whole", box.checked));
+}
 addEventListener("resize", drawVisible);
 drawVisible();
