@@ -98,7 +98,7 @@ class Learner:
         self._replay()
 
     def mean_loss(self) -> float:
-        return float(self._loss) / (self.windows * self._window[1:].numel())
+        return float(self._loss / (self.windows * self._window[1:].numel()))
 
     def _step(self) -> None:
         network, targets, rows = self.network, self._window[1:].flatten(), Rows()

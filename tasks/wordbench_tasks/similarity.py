@@ -7,6 +7,8 @@ from wordbench import Context, Metric, Scores, Task, WordVectors, option
 from wordbench.vectors.model import unit_rows
 from wordbench.vectors.questions import WordPairs
 
+_PAIRS_AT_ONCE = 1 << 13
+
 
 def spearman_per_item(pairs: NDArray[np.float64]) -> NDArray[np.float64]:
     """Spearman's rho plus each pair's influence on it, which also shifts the others' ranks."""
@@ -41,14 +43,17 @@ class Similarity(Task):
     data: str = option("wordsim353", "rw, wordsim353, simlex999, men, simverb3500 or a file")
 
     def evaluate(self, model: WordVectors, data: WordPairs, context: Context) -> Scores:
-        found = model.find(data.firsts + data.seconds)
-        vectors, known = model.lookup(data.firsts + data.seconds, found)
-        firsts, seconds = np.split(unit_rows(vectors), 2)
-        covered = known.reshape(2, -1).all(axis=0)
-        cosines = np.einsum("ij,ij->i", firsts, seconds)
+        numbers: dict[str, int] = {}
+        sides = data.firsts, data.seconds
+        pairs = np.array([[numbers.setdefault(w, len(numbers)) for w in side] for side in sides])
+        found = model.find(list(numbers))
+        vectors, known = model.lookup(list(numbers), found)
+        units, covered = unit_rows(vectors), known[pairs].all(axis=0)
+        blocks = np.array_split(pairs, len(data.firsts) // _PAIRS_AT_ONCE + 1, axis=1)
+        cosines = np.concatenate([np.einsum("ij,ij->i", *units[block]) for block in blocks])
         ratings = np.array(data.ratings)
         spearman = rank_correlation(cosines[covered], ratings[covered])
-        listed = np.array([bool(rows) for rows in found]).reshape(2, -1).all(axis=0)
+        listed = np.array([bool(rows) for rows in found])[pairs].all(axis=0)
         of_known = rank_correlation(cosines[listed], ratings[listed])
         reason = "the cosines or the ratings are all equal"
         if covered.sum() < 2:

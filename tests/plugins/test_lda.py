@@ -221,3 +221,10 @@ def test_the_subset_start_is_sparser_than_a_random_one(prepared, context):
         for share in (0, 0.1)
     ]
     assert cells[1] < cells[0] / 2
+
+
+@pytest.mark.parametrize("text", ["café\nDon't\n", '\ufeff"CAFE\u0301";"don’t"\r\n', "café, don't"])
+def test_a_list_of_stop_words_as_people_save_it(text, prepared, tmp_path):
+    (tmp_path / "stop").write_bytes(text.encode())
+    trainer = GibbsLda(stop_words=tmp_path / "stop", min_count=1)
+    assert trainer.vocabulary(prepared("café don't stay\n"))[0] == ["stay"]

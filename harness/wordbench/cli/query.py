@@ -46,7 +46,8 @@ def query(
             raise InputError(f"A map is saved as .svg, and {plot} is not that.")
         common.write_text(word_map(model, list(_lines(file)) if file else expressions or []), plot)
     elif file or expressions or not sys.stdin.isatty():
-        given = _lines(file) if file else expressions or filter(None, map(str.strip, sys.stdin))
+        piped = (line.removeprefix("\ufeff").strip() for line in sys.stdin)
+        given = _lines(file) if file else expressions or filter(None, piped)
         if not _show(model.queries(given, top, device or "auto", threads)):
             raise Exit(1)
     else:

@@ -1,5 +1,7 @@
 """Options that trainers of topic models share, and the vocabulary that they select."""
 
+import re
+import unicodedata
 from pathlib import Path
 from typing import Literal
 
@@ -65,4 +67,5 @@ class TopicTrainer(Trainer):
             return ENGLISH if self.stop_words else frozenset()
         with reading(self.stop_words, "utf-8-sig") as file:
             text = check_decoded(file.read(), self.stop_words).decode()
-        return frozenset(text.lower().replace("’", "'").replace(",", " ").split())
+        spelt = unicodedata.normalize("NFC", text.lower().replace("’", "'"))  # as tokens are
+        return frozenset(re.findall(r'[^\s,;|"]+', spelt))
