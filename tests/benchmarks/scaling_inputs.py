@@ -34,7 +34,9 @@ def distinct_words(path, random, count):
 
 
 def jsonl(path, random, tokens):
-    write(path, (json.dumps({"text": line}) for line in lines(random, tokens)))
+    write(
+        path, (json.dumps({"text": each, "label": len(each) % 3}) for each in lines(random, tokens))
+    )
 
 
 def folder(path, random, files):
@@ -73,6 +75,11 @@ def rankings(path, random, count):
 def edges(path, random, count):
     ends = random.integers(count // 20, size=(count, 2)).tolist()
     write(path, (f"{first} {second}" for first, second in ends))
+
+
+def labelled_graph(path, random, count):
+    edges(path, random, count)
+    write(path.with_name("labels"), (f"{node} c{node % 5}" for node in range(count // 20)))
 
 
 def vectors(path, random, count, format="word2vec-text"):

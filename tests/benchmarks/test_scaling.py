@@ -40,6 +40,20 @@ def training(spec):
     return call, f"train {spec} -d input -o out --threads 1"
 
 
+def scoring(model, task, data=None):
+    call = f"wordbench.evaluate('../{model}', '{task}', {data!r}, threads=1)"
+    return call, f"eval ../{model} -e {task} --threads 1" + (f" -d {data}" if data else "")
+
+
+def running(spec, task, data="input"):
+    call = f"wordbench.run(trainers='{spec}', tasks='{task}', data='{data}', threads=1, debug=True)"
+    return call, f"run -t {spec} -e {task} -d {data} --threads 1 --debug"
+
+
+OFFLINE_NSR = (
+    "nsr[frequency=false,simple_wiki=false,ngram=false,lexicon=false,bert=off,length=true]"
+)
+
 # The input, its smaller size, a Python statement, and a command that does the job.
 JOBS = {
     "text": (inputs.text, 1_000_000, reader("text"), None),
@@ -69,6 +83,39 @@ JOBS = {
     "train-cbow": (inputs.text, 500_000, *training("cbow[epochs=1]")),
     "train-sdlda": (inputs.text, 500_000, *training("sdlda[iterations=1,subset_iterations=1]")),
     "train-node2vec": (inputs.edges, 30_000, *training("node2vec[walks=1]")),
+    **{
+        f"train-{spec.partition('[')[0]}": (inputs.text, tokens, *training(spec))
+        for spec, tokens in {
+            "skipgram[epochs=1]": 500_000,
+            "fasttext[epochs=1]": 500_000,
+            "doc2vec[epochs=1]": 500_000,
+            "glove[epochs=1]": 200_000,
+            "ppmi-svd": 200_000,
+            "gibbslda[iterations=1]": 500_000,
+            "sparselda[iterations=1]": 500_000,
+            "disklda[iterations=1]": 500_000,
+            "unigram": 500_000,
+            "trigram": 500_000,
+            "lstm[epochs=1,negative=5]": 10_000,
+            "torch-skipgram[epochs=1,tokens=5000000,min_count=1]": 20_000,
+        }.items()
+    },
+    "train-nsr": (inputs.rankings, 500, *training(OFFLINE_NSR)),
+    "perplexity": (inputs.text, 100_000, *scoring("topics", "perplexity", "input")),
+    "perplexity-of-lines": (inputs.text, 100_000, *scoring("trigram", "perplexity", "input")),
+    "coherence": (inputs.text, 500_000, *scoring("topics", "coherence", "input")),
+    "subject": (inputs.labels, 30_000, *scoring("few", "subject[data=input]")),
+    "semeval12": (inputs.rankings, 5000, *scoring("ranker", "semeval12", "input")),
+    "topic-classification": (
+        inputs.jsonl,
+        200_000,
+        *running("gibbslda[iterations=1]", "topic-classification", "input[label=label]"),
+    ),
+    "node-classification": (
+        inputs.labelled_graph,
+        30_000,
+        *running("node2vec[walks=1]", "node-classification", "input[labels=labels]"),
+    ),
     "topics": (
         inputs.text,
         200_000,
@@ -95,6 +142,9 @@ def home(tmp_path_factory):
     wordbench.train("gibbslda[topics=20,iterations=5]", home / "text", quiet=True).save(
         home / "topics"
     )
+    wordbench.train("trigram", home / "text", quiet=True).save(home / "trigram")
+    inputs.rankings(home / "rankings", random, 10)
+    wordbench.train("length", home / "rankings", quiet=True).save(home / "ranker")
     return home
 
 
