@@ -12,6 +12,8 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from wordbench.engine import visits
+from wordbench.engine.processes import Launch
 from wordbench.files import cache_folder
 
 distributed = pytest.importorskip("distributed")
@@ -194,6 +196,16 @@ def test_the_default_cluster_is_on_loopback_and_dies_with_the_run(cli, wait_for,
     wait_for(lambda: all(is_gone(child.pid) for child in children))
     (cli.folder / "release").touch()
     assert values(cli.rows(*arguments)) == [20, 20]
+
+
+def test_a_host_ends_a_process_that_nobody_asks_after(monkeypatch, wait_for, is_gone):
+    monkeypatch.setattr(visits, "LEASE_SECONDS", 0.5)
+    before = set(psutil.Process().children())
+    visits.ask("orphan", "begin")
+    visits.ask("orphan", "start", Launch(threads=1))
+    started = set(psutil.Process().children()) - before
+    assert started
+    wait_for(lambda: all(is_gone(each.pid) for each in started))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli):

@@ -104,6 +104,8 @@ class Bench:
             except ValidationError as error:
                 if (first := error.errors()[0])["type"] != "missing":
                     raise
+                if issubclass(owner, Task) and first["loc"] == ("data",):
+                    return owner.model_validate({"data": "the sample"})
                 raise SkipTest(
                     f"define the class method example, to set {first['loc'][0]}"
                 ) from None

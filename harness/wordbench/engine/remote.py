@@ -59,7 +59,7 @@ class RemoteSite(Site):
         super().__init__(supervise(self._start), home)
         self._host, self._known, self._launch, self._home = host, known, launch, home
         self._visit = uuid.uuid4().hex
-        self._present = False
+        self._present = self._lost = False
         self._placed: dict[Path, Path] = {}
 
     def open(self, cell: Cell) -> None:
@@ -105,12 +105,14 @@ class RemoteSite(Site):
 
     def _call(self, function: Callable[[], Any]) -> Any:
         assert self._host.call
+        if self._lost:
+            raise Lost(f"lost {self._host.name}")
         try:
             return self._host.call(function)
         except ImportError as error:
             raise Unfit(f"{self._host.name} cannot import wordbench ({error})") from error
         except Exception as error:
-            self._present = False
+            self._lost = True
             raise Lost(f"lost {self._host.name} ({describe(error)})") from error
 
     def _ask(self, method: str, *arguments: Any) -> Any:

@@ -17,6 +17,7 @@ from wordbench.files import build_once, cache_folder
 LEASE_SECONDS = 60
 """A process that nobody has asked after for this long has lost its client, and is ended."""
 
+_IDLE_SECONDS = 3600  # without a process, a cell may be waiting for another's model or data
 _WAIT_SECONDS = 1.0
 _visits: dict[str, "Visit"] = {}
 
@@ -49,10 +50,12 @@ class Visit:
         self._held.enter_context(in_use(cache_folder()))
         folder = cache_folder() / "visits" / self._name
         self._held.callback(shutil.rmtree, folder, ignore_errors=True)
+        self._renew()
         return describe_machine(), cache_folder(), folder
 
     def end(self) -> None:
         self.stop()
+        self._lease.cancel()
         self._held.close()
         _visits.pop(self._name, None)
 
@@ -60,6 +63,7 @@ class Visit:
         return path.exists()
 
     def append(self, path: Path, block: bytes) -> None:
+        self._renew()
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.write(block)
@@ -69,6 +73,7 @@ class Visit:
         build_once(target, draft.replace)
 
     def read(self, path: Path, start: int, size: int) -> bytes:
+        self._renew()
         with path.open("rb") as file:
             file.seek(start)
             return file.read(size)
@@ -87,13 +92,13 @@ class Visit:
         return self._process.wait(_WAIT_SECONDS)
 
     def stop(self) -> None:
-        self._lease.cancel()
         process, self._process = self._process, None
+        self._renew()
         if process:
             process.stop()
 
     def _renew(self) -> None:
         self._lease.cancel()
-        self._lease = threading.Timer(LEASE_SECONDS, self.end)
+        self._lease = threading.Timer(LEASE_SECONDS if self._process else _IDLE_SECONDS, self.end)
         self._lease.daemon = True
         self._lease.start()

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol
 
 import cloudpickle
@@ -64,9 +65,11 @@ class Worker(InProcess):
         self._child.send(call)
         try:
             return self._wait(self._child, progress)
-        except StepFailed as failure:
-            failure.log = self.log
-            self.stop()
+        except (StepFailed, Withdrawn) as error:
+            if isinstance(error, StepFailed):
+                error.log = self.log
+            with suppress(Withdrawn):  # its host is gone, which the first error may say already
+                self.stop()
             raise
 
     def stop(self) -> None:
