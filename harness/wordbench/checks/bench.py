@@ -47,7 +47,7 @@ def blaming(what: str, advice: str = "") -> Iterator[None]:
     except (CheckFailed, SkipTest):
         raise
     except Exception as error:
-        if isinstance(error, InputError) and " is not installed. " in str(error):
+        if isinstance(error, InputError | ValidationError) and " is not installed. " in str(error):
             raise SkipTest(str(error)) from None
         ours = str(Path(__file__).parents[1])
         places = [

@@ -9,7 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from wordbench.contracts import option
 from wordbench.errors import InputError, WordbenchError, require
@@ -30,12 +32,16 @@ class Dask(Executor):
     scheduler: str | None = option(None, "The address of a scheduler, such as tls://head:8786")
     wait: float = option(600, "Seconds to wait while the cluster has no worker", ge=0)
 
+    @model_validator(mode="after")
+    def _is_installed(self) -> Self:
+        require("distributed", extra="cluster")
+        return self
+
     @property
     def is_local(self) -> bool:
         return self.scheduler is None
 
     def hosts(self) -> Hosts:
-        require("distributed", extra="cluster")
         if self.scheduler is None:
             with _private_cluster() as client:
                 (worker,) = self._workers(client)
