@@ -19,7 +19,7 @@ from wordbench.results import Results
 
 
 class _Cells(Tabulated):
-    best, tied = "<b>{}</b>", "<i>{}</i>"
+    best, tied, dagger = "<b>{}</b>", "<i>{}</i>", "<sup>†</sup>"
 
     def escape(self, text: str) -> str:
         return escape(super().escape(text))
