@@ -78,7 +78,7 @@ def printed(unit: str, *values: float | None) -> Column:
 
 def change(unit: str, base: float, new: float, margin: float | None = None) -> str:
     if unit in COST_UNITS and base > 0:
-        return f"{new / base - 1:+.0%}" + (f" ± {margin / base:.0%}" if margin else "")
+        return f"{new / base - 1:+z.0%}" + (f" ± {margin / base:.0%}" if margin else "")
     column = printed(unit, base, new)
     return column.number(new - base, "+") + (f" ± {column.number(margin)}" if margin else "")
 

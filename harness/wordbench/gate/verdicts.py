@@ -182,7 +182,8 @@ def _of_metric(base: Rows, new: Rows, allowance: Allowance) -> Finding | _Trial 
     finding = replace(finding, tolerance=tolerance)
     repeated = all(math.isclose(after[s], before.get(s, math.nan), rel_tol=1e-6) for s in after)
     if repeated:
-        return replace(finding, verdict="same", reason="identical")
+        reason = "identical" if len(after) == len(before) else "identical on the shared seeds"
+        return replace(finding, verdict="same", reason=reason)
     return _Trial(finding, old, fresh, tolerance, row["better"])
 
 

@@ -60,7 +60,7 @@ class Column:
         return 100 if self.unit == "share" else 1
 
     def number(self, value: float, sign: str = "-") -> str:
-        return f"{self.scale * value:{sign}.{self.decimals}f}"
+        return f"{self.scale * value:{sign}z.{self.decimals}f}"
 
     def relative(self, entry: Entry) -> str:
         if entry.versus is None:

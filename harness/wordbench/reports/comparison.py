@@ -151,11 +151,12 @@ class _Builder:
                 [row for row in each.get(blank.metric, []) if (row.get("machine") or "") == machine]
                 for each in by_metric
             ]
-            entries = [self._entry(rows, len(rows), []) for rows in own]
+            entries = [self._entry(rows, len({row["seed"] for row in rows}), []) for rows in own]
             yield replace(blank, entries=entries, remark=f"machine {number}")
 
     def _entry(self, rows: list[Row], seeds: int, without_metric: list[Row]) -> Entry:
-        if scored := [row for row in rows if row["value"] is not None]:
+        once = {row["seed"]: row for row in rows}.values()  # joined frames may repeat a cell
+        if scored := [row for row in once if row["value"] is not None]:
             return Entry(self.sample(scored), seeds)
         failed = any(row["status"] == "failed" for row in without_metric)
         return Entry(None, seeds, "failed" if failed else "n/a" if rows else "")

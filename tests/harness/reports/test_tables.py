@@ -125,3 +125,8 @@ def test_times_from_unlike_machines_are_not_pooled(rows):
     text = Terminal().render(Results([row | {"machine": "AB"[row["seed"]]} for row in found]))
     assert line_of(text, "one") == ["one", "50.0", "1.00", "9.00"]
     assert "Machine 2: B." in text
+
+
+def test_a_repeated_cell_is_not_another_seed(rows):
+    found = rows("a", "accuracy", [0.5, 0.6])
+    assert Terminal().render(Results(found * 3)) == Terminal().render(Results(found))
