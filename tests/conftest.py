@@ -1,3 +1,4 @@
+import compileall
 import json
 import os
 import shutil
@@ -32,6 +33,13 @@ def private_cache(tmp_path_factory):
     """Keep tests out of the user's cache, and off the mirror unless they ask for it."""
     os.environ["WORDBENCH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ.pop("WORDBENCH_MIRROR", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bytecode():
+    """Compile as an install does, or under PYTHONDONTWRITEBYTECODE every process would."""
+    for folder in ("harness", "plugins", "baselines", "tasks", "datasets"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=2)
 
 
 @pytest.fixture

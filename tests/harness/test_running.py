@@ -82,6 +82,17 @@ def test_only_what_changed_runs_again(cli, tmp_path):
     assert values(cli.rows("report", "runs")) == [40]
 
 
+def test_a_plugin_edited_during_a_run_fills_no_old_key(cli, tmp_path):
+    plugin = tmp_path / "toy.py"
+    edit = "    if how == 'edit':\n        Path('toy.py').open('a').write('#')\n"
+    plugin.write_text(
+        plugin.read_text().replace('    if how == "raise"', edit + '    if how == "raise"')
+    )
+    rows = cli.rows("run", *TOYS, "-t", "toy[how=[edit,well]]", status=1)
+    assert (rows[0]["status"], rows[-1]["status"]) == ("ok", "failed")
+    assert "toy.py was edited during the run" in rows[-1]["reason"]
+
+
 def test_documents_are_held_out_only_for_a_task_that_needs_them(cli):
     assert values(cli.rows("run", *TOYS, "-t", "toy", "-e", "value", "-e", "held-out")) == [18, 2]
     assert values(cli.rows("run", *TOYS, "-t", "toy", "-e", "value")) == [20]

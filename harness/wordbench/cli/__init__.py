@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import errno
 import sys
 import warnings
 from typing import Annotated, Any
@@ -8,6 +9,12 @@ import typer
 
 from wordbench.cli import benchmarks, catalogue, models, plugins, query, reports, storage
 from wordbench.errors import InputError, InputWarning, WordbenchError
+from wordbench.files import cache_folder
+
+_DISK_FULL = (
+    "Finished results are intact. Make room for the output and for the cache, {}: "
+    "see `wordbench store prune` and `wordbench cache prune`."
+)
 
 app = typer.Typer(
     help="Train text models and compare them on quality, time and memory.",
@@ -54,4 +61,6 @@ def main() -> None:
         app(prog_name="wordbench")
     except (WordbenchError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            print(_DISK_FULL.format(cache_folder()), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | OSError) else 1)

@@ -71,13 +71,13 @@ class Dispatcher:
         self._waiting.extend(jobs)
         with closing(self._executor.hosts()) as listings:
             try:
-                while self._waiting or self._running:
+                while True:
                     if self._waiting:
                         self._start_what_fits(next(listings))
+                    if not (self._waiting or self._running):
+                        break
                     with suppress(Empty):
-                        self._settle(
-                            *self._ended.get(timeout=0.5 * bool(self._waiting or self._running))
-                        )
+                        self._settle(*self._ended.get(timeout=0.5))  # or look for new hosts
             finally:
                 self._stopping.set()
                 for each in self._running:

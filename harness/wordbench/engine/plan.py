@@ -49,6 +49,10 @@ class Training:
     """The key without the seed. Only cells of one recipe are averaged."""
     key: str
 
+    @property
+    def owner(self) -> Trainer:
+        return self.trainer
+
     def labels(self) -> Row:
         return {
             "trainer": self.trainer.name,
@@ -84,6 +88,10 @@ class Evaluation:
     names: Row
     key: str = ""
 
+    @property
+    def owner(self) -> Task:
+        return self.task
+
     def of(self, model_key: str) -> "Evaluation":
         key = digest(self.recipe, model_key)
         return Evaluation(self.task, self.data, self.identity, self.recipe, self.names, key)
@@ -99,6 +107,11 @@ class Cell:
 
     training: Training
     evaluations: dict[str, Evaluation]
+
+    def owners(self) -> list[Trainer | Task]:
+        """List every trainer and task whose code it runs."""
+        trainers = [step.trainer for step in self.training.lineage()]
+        return [*trainers, *(step.task for step in self.evaluations.values())]
 
     def steps(self) -> list[Training | Evaluation]:
         return [self.training, *self.evaluations.values()]

@@ -3,7 +3,7 @@
 import functools
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -70,13 +70,15 @@ class RemoteSite(Site):
         with self._known.sending:
             plugins = {name: self._send_plugin(name, f) for name, f in self._launch.plugins.items()}
             self._launch = replace(self._launch, plugins=plugins)
-            for owner, device in _owners(cell):
-                self._check_fitness(owner, device)
+            for training in cell.training.lineage():
+                self._check_fitness(training.trainer, training.settings.device)
+            for evaluation in cell.evaluations.values():
+                self._check_fitness(evaluation.task, "cpu")
             for step in cell.preparations():
                 prepared = steps.prepared_folder(step)
                 files = {f.relative_to(prepared): f for f in prepared.rglob("*") if f.is_file()}
                 self._send_folder(files, self._cache / prepared.relative_to(cache_folder()))
-            for owner, _ in _owners(cell):
+            for owner in cell.owners():
                 self._placed |= {v: self._send_path(v) for _, v in owner if isinstance(v, Path)}
 
     def close(self) -> None:
@@ -196,10 +198,3 @@ class _RemoteChild:
 
     def stop(self) -> None:
         self.ask("stop")
-
-
-def _owners(cell: Cell) -> Iterator[tuple[Component, str]]:
-    for step in cell.training.lineage():
-        yield step.trainer, step.settings.device
-    for evaluation in cell.evaluations.values():
-        yield evaluation.task, "cpu"

@@ -12,6 +12,7 @@ from typing import Any
 
 from wordbench.engine import steps
 from wordbench.engine.dispatch import Dispatcher, Job, Place
+from wordbench.engine.edits import PluginSources
 from wordbench.engine.locks import in_use
 from wordbench.engine.plan import Cell, Evaluation, Preparation, Training
 from wordbench.engine.processes import Launch, Process
@@ -52,10 +53,12 @@ class Runner:
     def __post_init__(self) -> None:
         self._hosts: dict[str, Acquaintance] = defaultdict(Acquaintance)
         self._faults: dict[str, Outcome] = {}
+        self._sources = PluginSources([])
 
     def run(self, cells: Sequence[Cell], suite: dict[str, Any] | None = None) -> Results:
         with in_use(self.store.folder), redirect_stdout(sys.stderr):
             unfinished = [cell for cell in cells if not self._finished(cell)]
+            self._sources = PluginSources(type(o) for cell in unfinished for o in cell.owners())
             # All data first: a bad file should stop the run before hours are spent.
             prepare_all((step for cell in unfinished for step in cell.preparations()), self.display)
             planned = (step for cell in unfinished for step in cell.steps())
@@ -135,6 +138,7 @@ class Runner:
     ) -> Outcome | None:
         try:
             with self.display.step(name) as progress:
+                self._sources.check(type(step.owner))
                 if fault := self._faults.get(step.recipe):
                     raise StepFailed(fault.reason, fault.log)
                 work(progress)

@@ -67,14 +67,11 @@ def check(steps: Iterable[Training | Evaluation], forgiving: bool = False) -> di
         whole = prepared and open_data(prepared)
         for_training = whole and whole.for_training()
         for step in alike:
-            owner, data = (
-                (step.trainer, for_training) if isinstance(step, Training) else (step.task, whole)
-            )
             try:
-                owner.check(data)
+                step.owner.check(for_training if isinstance(step, Training) else whole)
             except InputError as error:
                 where = f" on {step.data.label}" if step.data else ""
-                raise InputError(f"{owner.name}{where}: {error}") from None
+                raise InputError(f"{step.owner.name}{where}: {error}") from None
             except Exception as error:
                 if not forgiving:
                     raise
