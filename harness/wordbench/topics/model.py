@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wordbench.corpus.bags import Bags, Words
 from wordbench.corpus.encoder import DocumentEncoder
+from wordbench.errors import InputError
 from wordbench.language import Predictor
 
 Matrix = NDArray[np.float32]
@@ -84,8 +85,12 @@ class DenseTopics(TopicModel):
     """A row for each word. Each column is scaled to sum to 1."""
 
     def __post_init__(self) -> None:
-        self.alpha = np.asarray(self.alpha, np.float64)
+        self.words = list(self.words)
         self.word_topics = np.asarray(self.word_topics, np.float32)
+        if self.word_topics.ndim != 2 or len(self.word_topics) != len(self.words):
+            shape = self.word_topics.shape
+            raise InputError(f"{len(self.words)} words cannot have topics of shape {shape}.")
+        self.alpha = np.full(self.word_topics.shape[1], self.alpha, np.float64)  # or one for all
         self._totals = self.word_topics.sum(axis=0, dtype=np.float64)
 
     def probabilities(self, words: Words) -> Matrix:
