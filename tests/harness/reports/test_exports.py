@@ -59,7 +59,7 @@ def test_good(benchmark_trainer):
 def test_broken(benchmark_trainer):
     benchmark_trainer(*plugins(fails=True), seeds=1)
 """)
-    printed = python(tmp_path, "pytest", "--benchmark-json=saved.json")
+    printed = python(tmp_path, "pytest", "--benchmark-json=saved.json", "--basetemp=temporary")
     assert "1 failed, 1 passed" in printed
     assert "seed 0: training failed: AssertionError: it went wrong" in printed
     (good,) = json.loads((tmp_path / "saved.json").read_text())["benchmarks"]
