@@ -25,7 +25,7 @@ def test_start(benchmark, cli, command):
 
 
 def test_cached_suite(benchmark, cli):
-    benchmark.pedantic(cli, ["run", "quick", "--out", "runs"], rounds=10, warmup_rounds=1)
+    benchmark.pedantic(cli, ["run", "quick", "--jobs", 2], rounds=10, warmup_rounds=1)
 
 
 def test_planning_10000_cells(benchmark):
