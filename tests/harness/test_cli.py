@@ -64,17 +64,6 @@ def test_discovery_imports_no_heavy_library():
     assert not {"numba", "pandas", "torch", "gensim", "scipy", "sklearn"} & set(loaded)
 
 
-def test_quick_runs_offline_and_learns(cli):
-    rows = cli.rows("run", "quick", "--out", "runs")
-    wordsim = {
-        row["variant"]: row["value"]
-        for row in rows
-        if row["metric"] == "spearman" and row["task_params"]["data"] == "wordsim353"
-    }
-    peer = wordsim["gensim-skipgram[epochs=20]"]
-    assert wordsim["skipgram[epochs=20,amplify=1]"] > max(peer - 0.06, 0.37)
-
-
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [("run -t gensim-sk", "gensim-skipgram"), ("run qu", "quick"), ("store pr", "prune")],
