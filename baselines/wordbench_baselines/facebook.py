@@ -21,7 +21,7 @@ class FacebookFastText(FastTextTrainer):
     @classmethod
     def example(cls, folder: Path) -> Self:
         # It leaves most of its matrix unset, and only a large block of memory starts as zeros.
-        return cls(buckets=100_000)
+        return cls(buckets=500_000)
 
     def check(self, data: Corpus) -> None:
         require("fasttext", extra="facebook")

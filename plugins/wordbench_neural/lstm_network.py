@@ -12,7 +12,7 @@ from wordbench.language import Predictions, Symbols
 from wordbench_neural.lstm import Weights
 
 LAYERS = 2
-_SCORES_AT_ONCE = 1 << 23
+_SCORES_AT_ONCE = 1 << 21
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -64,8 +64,12 @@ class Network(nn.Module):  # type: ignore[misc]
         return Predictions(*found)
 
     def _log_chances(self, scores: Tensor, targets: Tensor) -> list[NDArray[np.float32]]:
-        readings = [scores]
-        if self.log_pressures is not None:
-            # At the optimum, pressure * exp(score) is the odds of the word.
-            readings = [logsigmoid(scores + self.log_pressures), logsigmoid(scores)]
-        return [each.log_softmax(1).gather(1, targets)[:, 0].cpu().numpy() for each in readings]
+        if self.log_pressures is None:
+            return [scores.log_softmax(1).gather(1, targets)[:, 0].cpu().numpy()]
+        own = scores.gather(1, targets)[:, 0]
+        # At the optimum, pressure * exp(score) is the odds of the word.
+        odds = own + self.log_pressures[targets[:, 0]], scores + self.log_pressures
+        return [
+            (logsigmoid(one) - every.sigmoid_().sum(1).log()).cpu().numpy()
+            for one, every in (odds, (own, scores))
+        ]

@@ -44,16 +44,23 @@ def train(options: Lstm, data: Corpus, words: int, context: Context) -> Weights:
             )
         context.log("loss", epoch, loss)
         if "validation" in data.splits:
-            text = _symbols(data.split("validation"), words)
-            logs = network.predict(text).log_chances[text != words]
-            context.log("validation_perplexity", epoch, math.exp(-logs.mean()))
+            _validate(network, _symbols(data.split("validation"), words), epoch, context)
         position = {"epoch": epoch, "seconds": context.seconds, "curves": context.curves}
         write_archive(checkpoint, "checkpoint", position | network.weights())
     return network.weights()
 
 
+def _validate(network: Network, text: Symbols, epoch: int, context: Context) -> None:
+    """Log the perplexity, with the clock stopped: scoring is not training."""
+    paused, unknown = context.seconds, len(network.inputs) - 2
+    if (known := text != unknown).any():
+        logs = network.predict(text).log_chances[known]
+        context.started += context.seconds - paused
+        context.log("validation_perplexity", epoch, math.exp(-logs.mean()))
+
+
 def _symbols(data: Corpus, words: int) -> Symbols:
-    return np.concatenate(list(symbol_blocks(data, words)))
+    return np.concatenate([np.empty(0, np.int64), *symbol_blocks(data, words)])
 
 
 class Learner:

@@ -1,5 +1,6 @@
 import json
 import re
+import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,9 @@ from wordbench.reports.exports import BiggerIsBetter, PytestBenchmark, SmallerIs
 
 def python(folder, *arguments):
     command = [sys.executable, "-P", "-m", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    # pytest-benchmark saves nothing where it sees the marks of a parallel run.
+    alone = {name: value for name, value in os.environ.items() if "XDIST" not in name}
+    return subprocess.run(command, cwd=folder, env=alone, capture_output=True, text=True).stdout
 
 
 def test_pytest_benchmark_loads_the_export(rows, tmp_path):
