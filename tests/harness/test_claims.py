@@ -87,6 +87,18 @@ def test_one_seed_decides_nothing(suite):
     ]
 
 
+def test_other_trainers_get_no_verdict(suite):
+    assert not verdicts(suite(("higher", [2, 1], "at_least = 0")), trainers="constant[level=[4,3]]")
+
+
+def test_a_cell_that_left_the_suite_is_missing_from_a_reused_store(suite, tmp_path):
+    options = {"out": tmp_path / "store", "debug": True, "quiet": True}
+    base = wordbench.run(suite(("higher", [2, 1], "at_least = 0")), **options)
+    wordbench.run(suite(("higher", [3, 1], "at_least = 0")), **options)
+    found = wordbench.compare(base, tmp_path / "store").findings
+    assert [each.variant for each in found if each.reason == "missing"] == ["constant[level=2]"]
+
+
 def test_a_failed_cell_decides_nothing(suite, cli):
     shown = cli("run", suite(("higher", [1, -1], "at_least = 0"), seeds=2), status=1).stdout
     assert "inconclusive" in shown and "A cell failed" in shown

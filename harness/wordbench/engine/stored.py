@@ -33,8 +33,11 @@ class BriefStore(Store):
         return whole
 
 
-def stored_results(source: Source, brief: bool = False) -> Results:
-    """Open results in any form. None is the store in the cache. `brief` may leave out rows."""
+def stored_results(source: Source, brief: bool = False, current: bool = False) -> Results:
+    """Open results in any form. None is the store in the cache. `brief` may leave out rows.
+
+    `current` keeps only the last of a suite's whole runs, as cells may have left the suite.
+    """
     if isinstance(source, Results):
         return source
     if source is not None and not isinstance(source, str | os.PathLike):
@@ -43,6 +46,10 @@ def stored_results(source: Source, brief: bool = False) -> Results:
         return _of_file(path)
     store = Store.open(source)
     runs = store.runs()
+    if current:
+        names = [(run.get("suite") or {}).get("whole") for run in runs]
+        last = {name: number for number, name in enumerate(names)}
+        runs = [run for n, run in enumerate(runs) if not names[n] or last[names[n]] == n]
     if brief and not Results([], runs=runs).suite.get("claims"):  # a claim may rest on any metric
         store = BriefStore(store.folder)
     return store.results(runs)

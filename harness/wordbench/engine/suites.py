@@ -108,6 +108,7 @@ class Suite(Group):
     claims: list[Claim] = []
     bases: dict[str, Path] = {}
     """Where the relative paths in trainers, data and tasks start, if not in the current folder."""
+    _name: str = ""
 
     @property
     def narrowed(self) -> bool:
@@ -118,6 +119,7 @@ class Suite(Group):
         """Return what a store keeps of the suite: how its results are to be shown and judged."""
         kept = {"description", "baseline", "limits"}
         record = self.model_dump(mode="json", include=kept, exclude_defaults=True)
+        record |= {"whole": self._name} if self._name and not self.narrowed else {}
         # Where options replaced the suite's lists, some of its limits may rightly fit nothing.
         return record | {"narrowed": True} if self.limits and self.narrowed else record
 
@@ -137,6 +139,14 @@ class Suite(Group):
         of_groups = {key: value for key, value in changes.items() if key in Group.model_fields}
         groups = [group.model_copy(update=of_groups) for group in self.groups]
         claims = [claim.model_copy(update=of_groups) for claim in self.claims]
+        if changes.keys() & {"trainers", "tasks"}:  # the claims were about others
+            groups, claims = [*groups, *claims], []
+        elif "data" in changes:
+            other = {"differs": "On other data than the suite's."}
+            claims = [
+                new.model_copy(update=other) if old.data or self.data else new
+                for old, new in zip(self.claims, claims, strict=True)
+            ]
         bases = {key: base for key, base in self.bases.items() if key not in changes}
         return self.model_copy(
             update={**changes, "groups": groups, "claims": claims, "bases": bases}
@@ -155,6 +165,7 @@ def read_suite(name: str | os.PathLike[str], registry: Registry) -> Suite:
         raise InputError(f"{path}: {error}") from None
     bases = dict.fromkeys(LISTS, path.parent)
     suite: Suite = validated(Suite, {**fields, "bases": bases}, str(path))
+    suite._name = path.stem
     for plugin in suite.plugins:
         registry.add_file(path.parent / plugin)
     return suite

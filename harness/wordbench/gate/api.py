@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from wordbench.engine.locks import in_use
 from wordbench.engine.registry import Registry
 from wordbench.engine.stored import Source, stored_results
 from wordbench.engine.suites import as_list, read_suite
@@ -31,7 +32,7 @@ def compare(
 
     The limits are those of `suite`, or else of the suite that made `new`.
     """
-    before, after = stored_results(base), stored_results(new)
+    before, after = stored_results(base), stored_results(new, current=True)
     if not before.rows:
         raise InputError("The base holds no results.")
     record = None if suite is None else read_suite(suite, Registry()).record()
@@ -63,7 +64,10 @@ def compare_interleaved(
         raise InputError(f"seeds should be 1 or more, and is {seeds}.")
     arguments = [str(suite), *["--threads", str(threads)] * bool(threads), *["--quiet"] * quiet]
     cache_folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".compare-", dir=cache_folder()) as scratch:
+    with (
+        in_use(cache_folder()),
+        tempfile.TemporaryDirectory(prefix=".compare-", dir=cache_folder()) as scratch,
+    ):
         folder = Path(out or scratch).expanduser()
         stores = interleave(Side.at(base), Side.at(new), arguments, seeds, folder)
         before, after = map(stored_results, stores)

@@ -20,6 +20,8 @@ class Allowance:
     share: float
     floor: float | None = None
     ceiling: float | None = None
+    named: bool = False
+    """Whether any limit fits the metric."""
 
     @property
     def bounded(self) -> bool:
@@ -51,7 +53,7 @@ class Limits:
             size, share = 0.0, float(given.removesuffix("%")) / 100
         elif given is not None:
             size, share = given, 0.0
-        return Allowance(size, share, chosen.get("floor"), chosen.get("ceiling"))
+        return Allowance(size, share, chosen.get("floor"), chosen.get("ceiling"), bool(chosen))
 
     def check(self, rows: list[Row]) -> None:
         """A misspelt limit would guard nothing, and nor would a percentage taken for a share."""
@@ -68,6 +70,13 @@ class Limits:
                 raise InputError(
                     f"The limit on {limit.metric!r} is past 1: shares run from 0 to 1."
                 )
+
+
+def direction(row: Row) -> str | None:
+    """Tables crown no one for coverage, but to lose it is a regression."""
+    return (
+        str(row["better"]) if row["better"] else "higher" if row["metric"] == "coverage" else None
+    )
 
 
 def _parsed(suite: dict[str, Any] | None) -> list[Limit]:

@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 from wordbench.engine.store import Store
 from wordbench.engine.stored import BriefStore
 from wordbench.gate.comparison import change, check_format, metric_name, printed
-from wordbench.gate.limits import Limits
+from wordbench.gate.limits import Limits, direction
 from wordbench.gate.matching import Rows, tasks, variants
 from wordbench.reports.columns import COST_UNITS
 from wordbench.reports.selection import grouped, selected
@@ -172,7 +172,7 @@ def _rows_of_each_commit(results: Results, brief: bool) -> Rows:
 def _metrics(rows: Rows) -> Iterator[Rows]:
     for variant in variants(rows):
         for task in tasks(variant):
-            scored = (row for row in task if row["value"] is not None and row["better"])
+            scored = (row for row in task if row["value"] is not None and direction(row))
             for own in grouped(
                 scored, lambda r: (r["metric"], r["unit"] == "s" and r.get("machine"))
             ).values():
@@ -214,7 +214,7 @@ def _steps(series: Series, limits: Limits, tests: int) -> Iterator[Step]:
     for start, edge, end in zip([0, *edges], edges, edges[1:], strict=False):
         before, after = float(levels[start:edge].mean()), float(levels[edge:end].mean())
         if abs(after - before) > allowance.tolerance(before):
-            improved = (after > before) == (series.example["better"] == "higher")
+            improved = (after > before) == (direction(series.example) == "higher")
             verdict = ("better" if improved else "worse") + "?" * (not freedom)
             yield Step(commits[edge], before, after, verdict)
 

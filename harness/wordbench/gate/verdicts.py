@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from wordbench.gate.limits import Allowance, Limits
+from wordbench.gate.limits import Allowance, Limits, direction
 from wordbench.gate.matching import Rows, matched_tasks, matched_variants
 from wordbench.reports.columns import COST_UNITS
 from wordbench.reports.selection import grouped, selected
@@ -55,7 +55,10 @@ class _Trial:
 
 
 def findings(base: Results, new: Results, limits: Limits, patterns: Sequence[str]) -> list[Finding]:
-    wanted = selected(base.rows + new.rows, patterns)
+    rows = base.rows + new.rows
+    wanted = selected(rows, patterns)
+    if not patterns:
+        wanted += [row for row in rows if not row["headline"] and limits.of(row).named]
     chosen = {(row["task_label"], row["metric"]) for row in wanted if _is_judged(row)}
     found = [
         each
@@ -93,6 +96,7 @@ def _of_variant(
         yield _about(base[0], "worse", "missing")
         return
     old, fresh = ([row for row in rows if row["task"] == "resources"] for rows in (base, new))
+    trained = any(row.get("time") for row in base + new)  # rows from `eval` belong to no run
     if failure := _of_failures(old, fresh, "training"):
         yield failure
         if failure.verdict == "worse" or not any(row["metric"] for row in new):
@@ -107,21 +111,43 @@ def _of_variant(
             yield own
             if own.verdict == "worse":
                 continue
-        yield from _of_task(before, after, limits, chosen)
+        yield from _of_task(before, after, limits, chosen, trained)
 
 
 def _of_task(
-    base: Rows, new: Rows, limits: Limits, chosen: set[tuple[str, str]]
+    base: Rows, new: Rows, limits: Limits, chosen: set[tuple[str, str]], trained: bool
 ) -> Iterator[Finding | _Trial]:
     before, after = (grouped(rows, itemgetter("metric")) for rows in (base, new))
+
+    def judged(metric: str, other_items: bool) -> Finding | _Trial | None:
+        sides = before.get(metric, []), after.get(metric, [])
+        found = _of_metric(*sides, limits.of((sides[1] or sides[0])[0]))
+        if not isinstance(found, _Trial):
+            return found
+        if other_items:
+            return replace(found.finding, reason="the coverage differs")
+        # A model file has no seeds, and coverage owes nothing to them.
+        steady = metric == "coverage" and not found.base.variance + found.new.variance
+        return _exactly(found) if steady or not trained else found
+
+    coverage = judged("coverage", False) if "coverage" in before.keys() & after.keys() else None
+    moved = isinstance(coverage, Finding) and coverage.verdict in ("better", "worse")
     for metric in filter(None, before | after):
         row = (after.get(metric) or before[metric])[0]
-        allowance = limits.of(row)
-        wanted = (row["task_label"], metric) in chosen or allowance.bounded
-        if wanted and (
-            found := _of_metric(before.get(metric, []), after.get(metric, []), allowance)
-        ):
-            yield found
+        if metric == "coverage" and moved and coverage:
+            yield coverage
+        elif (row["task_label"], metric) in chosen or limits.of(row).bounded:
+            yield from filter(None, [judged(metric, moved)])
+
+
+def _exactly(trial: _Trial) -> Finding:
+    change = trial.new.mean - trial.base.mean
+    if abs(change) <= trial.tolerance:
+        return replace(trial.finding, verdict="same")
+    if trial.better is None:
+        return replace(trial.finding, reason="it changed, and has no direction")
+    improved = (change > 0) == (trial.better == "higher")
+    return replace(trial.finding, verdict="better" if improved else "worse")
 
 
 def _was_tried(row: Row) -> bool:
@@ -184,7 +210,7 @@ def _of_metric(base: Rows, new: Rows, allowance: Allowance) -> Finding | _Trial 
     if repeated:
         reason = "identical" if len(after) == len(before) else "identical on the shared seeds"
         return replace(finding, verdict="same", reason=reason)
-    return _Trial(finding, old, fresh, tolerance, row["better"])
+    return _Trial(finding, old, fresh, tolerance, direction(row))
 
 
 def _decide(trials: list[_Trial]) -> Iterator[Finding]:
@@ -197,11 +223,7 @@ def _decide(trials: list[_Trial]) -> Iterator[Finding]:
         if size + change.margin(1 - 2 * ALPHA) <= trial.tolerance:  # two one-sided tests
             yield replace(finding, verdict="same")
         elif size > trial.tolerance and chance < ALPHA:
-            if trial.better is None:
-                yield replace(finding, reason="it changed, and has no direction")
-            else:
-                improved = (change.value > 0) == (trial.better == "higher")
-                yield replace(finding, verdict="better" if improved else "worse")
+            yield _exactly(replace(trial, finding=finding))
         elif trial.better is None and not change.over_seeds and size <= trial.tolerance:
             yield replace(finding, verdict="same")
         else:

@@ -23,10 +23,15 @@ class Baseline(ReportFormat):
 
     def render(self, results: Results) -> str:
         from wordbench.engine.stored import BASELINE_VERSION
+        from wordbench.gate.limits import Limits
 
         levels = _OF_VARIANT, _OF_TASK, _OF_METRIC
-        tree = _folded(selected(results.rows, self.metrics), levels, {})
-        head = {"wordbench_baseline": BASELINE_VERSION, "suite": results.suite}
+        limits, rows = Limits(results), selected(results.rows, self.metrics)
+        if not self.metrics:
+            rows = [row for row in results.rows if row["headline"] or limits.of(row).named]
+        suite = {key: each for key, each in results.suite.items() if key not in ("claims", "whole")}
+        tree = _folded(rows, levels, {})
+        head = {"wordbench_baseline": BASELINE_VERSION, "suite": suite}
         return _indented(head | tree) + "\n"
 
 

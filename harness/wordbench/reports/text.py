@@ -62,9 +62,8 @@ class Tabulated(ReportFormat):
         """Explain the marks that the table uses."""
         entries = [entry for column in table.columns + table.common for entry in column.entries]
         if any(entry.margin for entry in entries):
-            yield self.plus_minus.lstrip() + self.escape(
-                "is the 95% interval over seeds and items."
-            )
+            over = "seeds and items" if any(entry.seeds > 1 for entry in entries) else "items"
+            yield self.plus_minus.lstrip() + self.escape(f"is the 95% interval over {over}.")
         if any(entry.tied for entry in entries):
             yield f"{self.tied.format('This')} cannot be told from {self.best.format('the best')}."
         if table.baseline is not None:
@@ -137,8 +136,9 @@ class Markdown(Tabulated):
 
     def escape(self, text: str) -> str:
         text = super().escape(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        text = re.sub(r"@|#(?=\d)", r"\g<0><!-- -->", text)  # GitHub would mention or link
         # An underscore inside a word, and a bracket that cannot open a link, are already text.
-        return re.sub(r"[\\`*|~$@]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])", r"\\\g<0>", text)
+        return re.sub(r"[\\`*|~$]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])", r"\\\g<0>", text)
 
     def frame(self, title: str, grid: str, legend: list[str], notes: list[str]) -> str:
         listed = "\n".join(f"- {note}" for note in notes)

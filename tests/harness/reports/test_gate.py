@@ -40,7 +40,7 @@ def verdicts(*arguments, **options):
         ("perplexity", around(100, 1), around(110, 1), "worse"),
         ("train_seconds", around(10, 0.1), around(5, 0.1), "better"),
         ("train_seconds", around(0.001, 1e-5), around(0.002, 1e-5), "same"),
-        ("coverage", [0.9, 0.9], [0.5, 0.5], "not comparable"),
+        ("coverage", [0.9, 0.9], [0.5, 0.5], "worse"),
     ],
 )
 def test_verdicts(rows, metric, base, new, verdict):
@@ -182,7 +182,7 @@ def test_markdown_leads_with_regressions_keeps_text_as_text_and_fits_a_comment(r
     lines = (text := judged(calm + base, calm + new).render("markdown")).splitlines()
     assert lines[0] == "### wordbench: Failed: 1 worse, 3000 same"
     cells = [cell.strip() for cell in lines[4].strip("|").split(" | ")]
-    assert cells[:2] == ["**worse**", r"&lt;b&gt;\|\@you"]
+    assert cells[:2] == ["**worse**", r"&lt;b&gt;\|@<!-- -->you"]
     assert cells[4:7] == ["50.0", "40.0", "-10.0 ± 0.2"]
     assert len(text) < 65_536
 
@@ -286,3 +286,25 @@ def test_wrong_calls(cli, rows, arguments, message):
     (cli.folder / "a.json").write_text(json.dumps(rows("a", "accuracy", [0.5])))
     (cli.folder / "empty.json").write_text("[]")
     assert message in cli("compare", *arguments.split(), status=2).stderr
+
+
+def test_a_shrunken_vocabulary_is_no_improvement(rows):
+    base = rows("a", "accuracy", around(0.3)) + rows("a", "coverage", [0.8] * 5)
+    new = rows("a", "accuracy", around(0.6)) + rows("a", "coverage", [0.1] * 5)
+    assert verdicts(base, new) == ["not comparable", "worse"]
+
+
+def test_a_tolerance_brings_in_a_metric_that_is_no_headline(rows):
+    sides = [rows("a", "extra", around(level), headline=False) for level in (0.9, 0.5)]
+    assert verdicts(*sides) == []
+    assert verdicts(*sides, {"metric": "extra", "tolerance": 0.01}) == ["worse"]
+
+
+def test_scores_of_model_files_are_exact(cli, tmp_path):
+    (tmp_path / "pairs").write_text("a b 1\na c 2\na d 3\n")
+    for name, order in (("base.json", "dcb"), ("new.json", "bcd")):
+        lines = (f"{word} 1 {slope}\n" for slope, word in enumerate("a" + order))
+        (tmp_path / "vectors.txt").write_text("".join(lines))
+        found = cli.rows("eval", "vectors.txt", "-e", "similarity[data=pairs]")
+        (tmp_path / name).write_text(json.dumps(found))
+    assert "1 worse" in cli("compare", "base.json", "new.json", status=1).stdout

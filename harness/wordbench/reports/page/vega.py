@@ -18,6 +18,7 @@ PALETTE = (
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross")
 _INK, _FAINT, _RULE = "#1c2430", "#5b6675", "#e8ebf0"
 _CONFIG = {
+    "aria": False,  # Vega-Lite would paste titles into an expression, backslashes and all
     "font": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 13, "fontWeight": 600, "color": _INK, "offset": 10}
