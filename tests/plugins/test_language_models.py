@@ -7,7 +7,9 @@ import torch
 import wordbench
 from wordbench import Context, DivergenceError
 from wordbench.corpus.datasets import TextFiles
+from wordbench.engine.plan import Settings
 from wordbench.engine.resolve import label
+from wordbench.engine.steps import step_context
 from wordbench.language import symbol_blocks
 from wordbench_baselines.language import Trigram, Unigram
 from wordbench_neural.lstm import Lstm, LstmModel
@@ -153,3 +155,11 @@ def test_on_a_users_text_from_the_command_line(cli, themed_text):
     found = {row["trainer"]: row["value"] for row in rows if row["metric"] == "perplexity"}
     assert max(found["trigram"], found["lstm"]) < found["unigram"] / 2
     assert [row["trainer"] for row in rows if row["metric"] == "sigmoid_perplexity"] == ["lstm"]
+
+
+@pytest.mark.parametrize(("error", "kept"), [(OSError(28, "Full"), True), (ValueError(), False)])
+def test_a_checkpoint_outlasts_a_full_disk(error, kept):
+    with pytest.raises(type(error)), step_context(str(kept), Settings(0, 1), print) as context:
+        (context.scratch / "checkpoint.wb").touch()
+        raise error
+    assert (context.scratch / "checkpoint.wb").exists() == kept

@@ -11,11 +11,15 @@ from pathlib import Path
 from typing import Literal
 
 from wordbench.engine.store import Store
+from wordbench.errors import InputError
 from wordbench.files import cache_folder, read_json
+
+OURS = ".wordbench"
+"""Marks the folder `plugins` as our own, since any name may be in it."""
 
 _DAY = 86_400
 _KEY = r"[0-9a-f]{32}"
-_LEFTOVER = re.compile(r"\..+\.(draft|lock)|\.[0-9a-f]{12}-.+|\.tokens-\w+")
+_LEFTOVER = re.compile(r"\..+\.(draft|lock)|\.[0-9a-f]{12}-.+|\.(tokens|compare)-\w+")
 
 
 @dataclass(frozen=True)
@@ -64,8 +68,11 @@ def describe_entry(path: Path) -> str:
 
 
 def unused_in_cache(parts: Iterable[str], days: float) -> Iterator[Path]:
-    yield from _named(cache_folder(), r"\.tokens-\w+")
+    yield from _named(cache_folder(), r"\.(tokens|compare)-\w+")
     for part in parts:
+        folder = cache_folder() / part
+        if part == "plugins" and cache_entries(part) and not (folder / OURS).exists():
+            raise InputError(f"{folder} may not be wordbench's own. Clear it by hand.")
         yield from _named(cache_folder() / part, _LEFTOVER)
         for entry in cache_entries(part):
             if entry.lstat().st_mtime <= time.time() - days * _DAY:

@@ -1,12 +1,13 @@
 """Do one step: prepare, train or evaluate. These functions run wherever the step is sent."""
 
+import errno
 import math
 import shutil
 import sys
 import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from wordbench.contracts import Context, Data, Scores, Task
 from wordbench.engine.digests import data_digest
 from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
 from wordbench.engine.plan import Evaluation, Preparation, Settings, Training
+from wordbench.engine.pruning import OURS
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
 from wordbench.errors import InputError, TrainingError, WordbenchError, describe
@@ -86,17 +88,25 @@ def open_model(step: Training, store: Store) -> Model:
 
 @contextmanager
 def step_context(key: str, settings: Settings, progress: Progress) -> Iterator[Context]:
-    """Give a step its context. Its scratch folder survives only an interruption."""
+    """Give a step its context. Its scratch folder survives an interruption or a lack of room."""
     scratch, lasting = cache_folder() / "scratch" / key, cache_folder() / "plugins"
     with locked(scratch):
         scratch.mkdir(exist_ok=True)
-        lasting.mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            lasting.mkdir()
+            (lasting / OURS).touch()
         try:
             yield Context(**vars(settings), scratch=scratch, cache=lasting, on_progress=progress)
-        except Exception:
-            shutil.rmtree(scratch, ignore_errors=True)
+        except Exception as error:
+            if not _lacks_room(error):
+                shutil.rmtree(scratch, ignore_errors=True)
             raise
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _lacks_room(error: Exception) -> bool:
+    full_disk = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return full_disk or type(error).__name__.endswith("MemoryError")  # torch has one of its own
 
 
 class JustCompiled(BaseException):
@@ -107,7 +117,11 @@ class JustCompiled(BaseException):
 
 
 def fit(
-    step: Training, store: Store, progress: Progress, fresh: bool = False
+    step: Training,
+    store: Store,
+    progress: Progress,
+    fresh: bool = False,
+    target: Path | None = None,
 ) -> tuple[Model, Outcome]:
     """Train and measure. With `fresh`, refuse to go on in a process that has compiled kernels."""
     with step_context(step.key, step.settings, progress) as context:
@@ -126,9 +140,11 @@ def fit(
                 context.started = time.perf_counter()
                 model = step.trainer.fit(data, context)
             train_seconds = context.seconds
-    if not isinstance(model, step.trainer.makes):
-        wanted = step.trainer.makes.__name__
-        raise TrainingError(f"fit returned a {type(model).__name__}, not a {wanted}")
+        if not isinstance(model, step.trainer.makes):
+            wanted = step.trainer.makes.__name__
+            raise TrainingError(f"fit returned a {type(model).__name__}, not a {wanted}")
+        if target:  # while any checkpoint is still there
+            Model.save(model, target)
     prepared = read_json(prepared_folder(step.data) / _PREPARED) if step.data else {"seconds": 0}
     measured = {
         "prepare_seconds": prepared["seconds"],
@@ -150,11 +166,9 @@ def train(
 ) -> Outcome | None:
     """Save the model at `target`. None asks for another process: see `JustCompiled`."""
     try:
-        model, outcome = fit(step, store, progress, fresh)
+        return fit(step, store, progress, fresh, target)[1]
     except JustCompiled:
         return None
-    Model.save(model, target)
-    return outcome
 
 
 def score(
