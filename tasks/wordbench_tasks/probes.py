@@ -126,13 +126,17 @@ class Subject(Probe):
         (items, covered), (anchors, usable) = model.lookup(data.texts), model.lookup(buckets.texts)
         words = np.unique(_folded(data.texts + buckets.texts), return_inverse=True)[1]
         spelt, anchor_words = np.split(words, [len(items)])
-        items, anchors = unit_rows(items), unit_rows(anchors)
-        nearest = np.zeros(len(items), np.int64)
-        for start in range(0, len(items), _ITEMS_AT_ONCE):
-            part = slice(start, start + _ITEMS_AT_ONCE)
-            allowed = usable & (spelt[part, None] != anchor_words)  # not its own neighbour
-            nearest[part] = np.where(allowed, items[part] @ anchors.T, -np.inf).argmax(axis=1)
-            covered[part] &= allowed.any(axis=1)
+        # A word without a vector, or one that is listed again, can never be the nearest.
+        firsts = np.unique(anchor_words[usable], return_index=True)[1]
+        kept = np.flatnonzero(usable)[np.sort(firsts)]
+        anchors, nearest = unit_rows(anchors[kept]), np.zeros(len(items), np.int64)
+        covered &= len(kept) > 0
+        asked = np.flatnonzero(covered)
+        for start in range(0, len(asked), _ITEMS_AT_ONCE):
+            part = asked[start : start + _ITEMS_AT_ONCE]
+            allowed = spelt[part, None] != anchor_words[kept]  # not its own neighbour
+            cosines = np.where(allowed, unit_rows(items[part]) @ anchors.T, -np.inf)
+            nearest[part], covered[part] = kept[cosines.argmax(axis=1)], allowed.any(axis=1)
         names = _folded(buckets.labels)
         return self.scored(names[nearest], data, covered & np.isin(_folded(data.labels), names))
 
