@@ -32,7 +32,7 @@ _BLOCK = 1 << 15
 _FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
 _NEGATIVES_AT_ONCE = 2000
 _TILES_PER_BLOCK = 1 << 15
-LAST_RATE = 1e-4  # as a share of the first
+_LAST_RATE = 1e-4  # as a share of the first
 
 
 class Network:
@@ -129,7 +129,7 @@ class Network:
         sampling.draw_tiles(
             objective, self._noise.share_for(thread), count, seeds[1], workspace.block
         )
-        fall = options.rate * (1 - LAST_RATE) / total
+        fall = options.rate * (1 - _LAST_RATE) / total
         loop = loops.cbow_block if options.averages_context else loops.skipgram_block
         rate = options.rate - fall * number
         before = self._outputs.check_out(thread)
@@ -140,7 +140,7 @@ class Network:
     def _end_epoch(self, epoch: int) -> None:
         shared = () if self._frozen else (self._inputs, self._outputs.matrix)
         for weights in (*shared, self._documents):
-            check_weights(weights, epoch, self.options)
+            _check_weights(weights, epoch, self.options)
         losses = [workspace.learner.loss for workspace in self._workspaces]
         loss, pairs = np.sum(losses, axis=0)
         if pairs:
@@ -183,7 +183,7 @@ class Network:
         )
 
 
-def check_weights(weights: Floats, epoch: int, options: "Amplified") -> None:
+def _check_weights(weights: Floats, epoch: int, options: "Amplified") -> None:
     advice = f"Lower rate (now {options.rate:g}) or amplify (now {options.amplify:g})."
     check_sound(weights, f"Training diverged in epoch {epoch}. {advice}")
 

@@ -1,17 +1,11 @@
 """The trainers `skipgram` and `cbow`."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import model_validator
 
 from wordbench import Context, Corpus, WordVectors, option
 from wordbench.vectors.options import CBOW_RATE, Predicting, Word2VecTrainer
-
-if TYPE_CHECKING:
-    from wordbench_embeddings.gpu import GpuNetwork
-    from wordbench_embeddings.network import Network
 
 
 class Amplified(Predicting):
@@ -37,10 +31,7 @@ class Amplified(Predicting):
         return self.window
 
     def warm_up(self, data: Any, context: Context) -> None:
-        if context.device == "cuda":
-            from wordbench_embeddings.gpu import warm_up
-        else:
-            from wordbench_embeddings.network import warm_up
+        from wordbench_embeddings.network import warm_up
 
         warm_up(self)
 
@@ -57,31 +48,18 @@ class Pairwise(Amplified):
 
 class Word2Vec(Word2VecTrainer, Amplified):
     def fit(self, data: Corpus, context: Context) -> WordVectors:
-        vocabulary = self.vocabulary(data)
-        network = self._network(vocabulary.counts, context)
-        network.train(data.read, data.length)
-        return WordVectors(vocabulary.words, network.vectors, output_vectors=network.output_vectors)
-
-    def _network(self, counts: NDArray[np.int64], context: Context) -> "Network | GpuNetwork":
-        if context.device == "cuda":
-            from wordbench_embeddings.gpu import GpuNetwork
-
-            return GpuNetwork(self, counts, context)
         from wordbench_embeddings.network import Network
 
-        return Network(self, counts, context)
+        vocabulary = self.vocabulary(data)
+        network = Network(self, vocabulary.counts, context)
+        network.train(data.read, data.length)
+        return WordVectors(vocabulary.words, network.vectors, output_vectors=network.output_vectors)
 
 
 class Skipgram(Word2Vec, Pairwise):
     """Skip-gram with amplified negative sampling: each context word predicts the centre."""
 
     name = "skipgram"
-
-    def runs_on(self, asked: str) -> str:
-        """A GPU's results vary from run to run, so it is used only when asked for by name."""
-        fits_a_tile = self.window <= 12 and self.negative <= 31
-        on_gpu = asked == "cuda" and fits_a_tile and self.shared_negatives and not self.hs
-        return "cuda" if on_gpu else "cpu"
 
 
 class Cbow(Word2Vec):

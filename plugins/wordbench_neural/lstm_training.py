@@ -14,7 +14,7 @@ from wordbench.language import Symbols, symbol_blocks
 from wordbench_neural.lstm import PRESETS, Lstm, Weights
 from wordbench_neural.lstm_network import Network
 from wordbench_neural.objective import Sampling, softmax_errors
-from wordbench_neural.running import Replay, start_torch
+from wordbench_neural.running import start_torch
 
 COLUMNS = 20  # stretches of the text that are read side by side
 _LONGEST_GRADIENT = 5
@@ -64,8 +64,6 @@ def _symbols(data: Corpus, words: int) -> Symbols:
 
 
 class Learner:
-    """A step reads and writes the same tensors every time, so that a GPU can replay it."""
-
     def __init__(self, options: Lstm, text: Symbols, symbols: int, device: str) -> None:
         self._preset = preset = PRESETS[options.preset]
         self.network = network = Network(symbols, preset.units, options.negative > 0)
@@ -89,27 +87,22 @@ class Learner:
         self._text = torch.as_tensor(text[: columns * length], device=device).view(columns, -1).T
         self._steps = min(preset.steps, length - 1)
         self.windows = (length - 1) // self._steps
-        self._window = self._text.new_empty(self._steps + 1, columns)
         self._state = network.blank_state(columns)
-        self._rate, self._loss = torch.zeros((), device=device), torch.zeros((), device=device)
+        self._rate, self._loss = 0.0, torch.zeros((), device=device)
         self._float = fast_float(device)  # for the full softmax's product, most of the work
-        self._replay = Replay(self._step, device)
 
     def begin_epoch(self, rate: float) -> None:
-        self._rate.fill_(rate)
+        self._rate = float(rate)
         self._loss.zero_()
         self._state.zero_()
 
-    def train_window(self, number: int) -> None:
-        self._window.copy_(self._text[number * self._steps :][: self._steps + 1])
-        self._replay()
-
     def mean_loss(self) -> float:
-        return float(self._loss / (self.windows * self._window[1:].numel()))
+        return float(self._loss / (self.windows * self._steps * self._text.shape[1]))
 
-    def _step(self) -> None:
-        network, targets, rows = self.network, self._window[1:].flatten(), Rows()
-        embedded = rows.take(network.inputs, self._window[:-1])
+    def train_window(self, number: int) -> None:
+        window = self._text[number * self._steps :][: self._steps + 1]
+        network, targets, rows = self.network, window[1:].flatten(), Rows()
+        embedded = rows.take(network.inputs, window[:-1])
         hidden, state = network.read(embedded, self._state, self._preset.dropout)
         dense = list(network.layers.parameters())
         if self._sampling:
@@ -126,11 +119,11 @@ class Learner:
         with torch.no_grad():
             # The loss is summed over the steps, and averaged over the columns.
             share = _LONGEST_GRADIENT / torch.nn.utils.get_total_norm(slopes)
-            size = -self._rate * share.clamp(max=1 / self._window.shape[1])
+            size = -self._rate * share.clamp(max=1 / window.shape[1])
             for weights, slope in zip(dense, slopes, strict=False):
                 weights.addcmul_(slope, size)
             rows.move([slope * size for slope in slopes[len(dense) :]])
-            self._state.copy_(state)
+            self._state = state
             self._loss += loss
 
 

@@ -2,10 +2,12 @@ import pytest
 
 import wordbench
 from wordbench import InputError
+from wordbench.engine.claims import planned_claims
 from wordbench.engine.plan import Planner
 from wordbench.engine.registry import Registry
 from wordbench.engine.specs import parse_spec
 from wordbench.engine.suites import Suite, read_suite
+from wordbench.executors.contract import Local
 
 
 def plan(**fields):
@@ -128,7 +130,10 @@ def test_every_built_in_suite_plans():
     assert not registry.problems
     for name in registry.entries["suite"]:
         suite = read_suite(name, registry).overridden(data=["ptb"] if name == "genre" else None)
-        assert Planner(registry, suite.bases).cells(suite)
+        planner = Planner(registry, suite.bases)
+        assert planner.cells(suite)
+        if name != "genre":
+            assert len(planned_claims(suite, planner, Local())) == len(suite.claims)
 
 
 def test_a_broken_plugin_and_a_taken_name_harm_nothing_else(tmp_path):
