@@ -105,7 +105,7 @@ JOBS = {
     "perplexity-of-lines": (inputs.text, 100_000, *scoring("trigram", "perplexity", "input")),
     "coherence": (inputs.text, 500_000, *scoring("topics", "coherence", "input")),
     "subject": (inputs.labels, 30_000, *scoring("few", "subject[data=input]")),
-    "semeval12": (inputs.rankings, 5000, *scoring("ranker", "semeval12", "input")),
+    "semeval12": (inputs.rankings, 5000, *scoring("ranker", "semeval12[data=input]")),
     "topic-classification": (
         inputs.jsonl,
         200_000,
