@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from wordbench.contracts import Trainer, option
 from wordbench.corpus.corpus import LINE_END, Corpus
-from wordbench.errors import InputError
 from wordbench.models import Model
 
 Symbols = NDArray[np.int64]
@@ -81,6 +80,5 @@ class LanguageTrainer(Trainer):
         return data.vocabulary(self.min_count, self.max_words).words
 
     def check(self, data: Corpus) -> None:
-        if not data.tokenised:
-            raise InputError("it needs words in their order, and this is a bag of words.")
+        data.require_order()
         data.vocabulary(self.min_count, max_words=1)

@@ -139,8 +139,10 @@ class Network:
 
     def _end_epoch(self, epoch: int) -> None:
         shared = () if self._frozen else (self._inputs, self._outputs.matrix)
+        rate, amplify = self.options.rate, self.options.amplify
+        advice = f"Lower rate (now {rate:g}) or amplify (now {amplify:g})."
         for weights in (*shared, self._documents):
-            _check_weights(weights, epoch, self.options)
+            check_sound(weights, f"Training diverged in epoch {epoch}. {advice}")
         losses = [workspace.learner.loss for workspace in self._workspaces]
         loss, pairs = np.sum(losses, axis=0)
         if pairs:
@@ -181,11 +183,6 @@ class Network:
             simd.aligned_zeros((2, self._inputs.shape[1])),
             self._documents,
         )
-
-
-def _check_weights(weights: Floats, epoch: int, options: "Amplified") -> None:
-    advice = f"Lower rate (now {options.rate:g}) or amplify (now {options.amplify:g})."
-    check_sound(weights, f"Training diverged in epoch {epoch}. {advice}")
 
 
 def warm_up(options: "Amplified") -> None:

@@ -41,8 +41,7 @@ class Study(Trainer):
 
     def check(self, data: Corpus) -> None:
         require("torch", extra="neural")
-        if not data.tokenised:
-            raise InputError("it needs words in their order, and this is a bag of words.")
+        data.require_order()
         data.vocabulary(self.min_count, max_words=1)
         if not len(Examples.of(data, *self.read_as).targets):
             raise InputError(

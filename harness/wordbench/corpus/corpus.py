@@ -97,6 +97,10 @@ class Corpus(Data):
         with (self.folder / "words").open("rb") as file:
             return file.read(ends[-1] if len(ends) else 0).decode().split(WORD_SEPARATOR)[:-1]
 
+    def require_order(self) -> None:
+        if not self.tokenised:
+            raise InputError("it needs words in their order, and this is a bag of words.")
+
     def vocabulary(self, min_count: int = 1, max_words: int | None = None) -> Vocabulary:
         size = int(np.count_nonzero(self.counts[:max_words] >= min_count))
         if not self.token_count:

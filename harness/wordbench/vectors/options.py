@@ -46,8 +46,7 @@ class VectorTrainer(Windowed):
         return data.vocabulary(self.min_count, self.max_words)
 
     def check(self, data: Corpus) -> None:
-        if not data.tokenised:
-            raise InputError("it needs words in their order, and this is a bag of words.")
+        data.require_order()
         data.vocabulary(self.min_count, max_words=1)
         if self.makes is WordVectors and not _has_neighbours(data):
             raise InputError("no line holds two words, and a window never crosses a line.")
