@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench import Context, Corpus, DivergenceError, TrainingError, WordVectors, option
-from wordbench.vectors.options import VectorTrainer, check_sound
+from wordbench import Context, Corpus, TrainingError, WordVectors, option
+from wordbench.soundness import check_sound, divergence
+from wordbench.vectors.options import VectorTrainer
 
 if TYPE_CHECKING:
     from wordbench.corpus.cooccurrence import Pairs
@@ -74,14 +75,10 @@ class Glove(Counting):
             run_threads(train_part, random.permutation(jobs).tolist(), context.threads)
             loss = sum(losses[-jobs:]) / entries
             if not loss < 1e4:
-                raise DivergenceError(
-                    f"Training diverged in epoch {epoch}. Lower rate (now {self.rate:g})."
-                )
+                raise divergence(epoch, rate=self.rate)
             context.log("loss", epoch, loss)
         vectors = table[:, :, 0, : self.dim].sum(axis=1)
-        check_sound(
-            vectors, f"Training diverged in its last epoch. Lower rate (now {self.rate:g})."
-        )
+        check_sound(vectors, self.epochs, rate=self.rate)
         return WordVectors(words, vectors)
 
     def _rate_at(self, progress: float) -> float:

@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 from wordbench import Context, Corpus, WordVectors, option
-from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer, check_sound
+from wordbench.soundness import check_sound
+from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer
 from wordbench.vectors.subwords import from_gensim
 from wordbench_baselines.plain_text import original_words, text_file, write_text
 
@@ -16,7 +17,7 @@ class Gensim(Word2VecTrainer):
 
     def check_result(self, model: Any) -> None:
         for weights in (model.wv.vectors, model.syn1neg if self.negative else model.syn1):
-            check_sound(weights, f"Training diverged. Lower rate (now {self.rate:g}).")
+            check_sound(weights, None, rate=self.rate)
 
     def arguments(self, context: Context) -> dict[str, Any]:
         return {

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from wordbench import Context
 from wordbench.corpus.corpus import DOCUMENT_END, Ids
 from wordbench.kernels import run_threads, simd
-from wordbench.vectors.options import check_sound
+from wordbench.soundness import check_sound
 from wordbench_embeddings import loops, sampling
 from wordbench_embeddings.huffman import huffman_tree
 from wordbench_embeddings.noise import Noise
@@ -139,10 +139,8 @@ class Network:
 
     def _end_epoch(self, epoch: int) -> None:
         shared = () if self._frozen else (self._inputs, self._outputs.matrix)
-        rate, amplify = self.options.rate, self.options.amplify
-        advice = f"Lower rate (now {rate:g}) or amplify (now {amplify:g})."
         for weights in (*shared, self._documents):
-            check_sound(weights, f"Training diverged in epoch {epoch}. {advice}")
+            check_sound(weights, epoch, rate=self.options.rate, amplify=self.options.amplify)
         losses = [workspace.learner.loss for workspace in self._workspaces]
         loss, pairs = np.sum(losses, axis=0)
         if pairs:
@@ -161,24 +159,13 @@ class Network:
     def _workspace(self) -> loops.Workspace:
         words, firsts, lasts, documents, tile_ends, rows = np.zeros((6, self._block + 1), np.int64)
         tiles = np.zeros((self._block * self._most_tiles + TILES_AHEAD, FIELDS), np.int32)
+        negatives = np.zeros(_NEGATIVES_AT_ONCE, np.int32)
         scores = simd.aligned_zeros(((2 * self.options.window + 2) * SLOTS,))
         loss = simd.aligned_zeros((2,), np.float64)
         return loops.Workspace(
-            Block(
-                words,
-                firsts,
-                lasts,
-                documents,
-                tile_ends,
-                tiles,
-                np.zeros(_NEGATIVES_AT_ONCE, np.int32),
-            ),
+            Block(words, firsts, lasts, documents, tile_ends, tiles, negatives),
             Learner(self._outputs.matrix, self._frozen, float(self.options.amplify), scores, loss),
-            open_window(
-                self._inputs,
-                self._parts,
-                self.options.reach,
-            ),
+            open_window(self._inputs, self._parts, self.options.reach),
             rows,
             simd.aligned_zeros((2, self._inputs.shape[1])),
             self._documents,

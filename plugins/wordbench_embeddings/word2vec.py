@@ -1,10 +1,11 @@
 """The trainers `skipgram` and `cbow`."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from pydantic import model_validator
 
 from wordbench import Context, Corpus, WordVectors, option
+from wordbench.soundness import has_negatives_to_amplify
 from wordbench.vectors.options import CBOW_RATE, Predicting, Word2VecTrainer
 
 
@@ -14,12 +15,7 @@ class Amplified(Predicting):
     averages_context: ClassVar[bool] = False
 
     amplify: float = option(1, "Weight of the negative terms; 1 is plain word2vec", gt=0, le=1e4)
-
-    @model_validator(mode="after")
-    def _has_negatives_to_amplify(self) -> Self:
-        if self.amplify != 1 and not self.negative:
-            raise ValueError("amplify weighs the negatives, and negative is 0.")
-        return self
+    _has_negatives = model_validator(mode="after")(has_negatives_to_amplify)
 
     @property
     def shares_negatives(self) -> bool:

@@ -11,6 +11,7 @@ from pydantic import model_validator
 from wordbench import Context, Corpus, option
 from wordbench.errors import require
 from wordbench.language import LanguageModel, LanguageTrainer, Predictions, Symbols
+from wordbench.soundness import has_negatives_to_amplify
 
 Weights = dict[str, NDArray[np.float32]]
 
@@ -46,16 +47,11 @@ class Lstm(LanguageTrainer):
     negative: int = option(0, "Negatives for each word; 0 trains the full softmax", ge=0, le=1000)
     amplify: float = option(1, "Weight of the negative terms", gt=0, le=1e4)
     noise_power: float = option(0.75, "Negatives follow count to this power", ge=-4, le=4)
+    _has_negatives = model_validator(mode="after")(has_negatives_to_amplify)
 
     @classmethod
     def example(cls, folder: Path) -> Self:
         return cls(epochs=1)
-
-    @model_validator(mode="after")
-    def _has_negatives_to_amplify(self) -> Self:
-        if self.amplify != 1 and not self.negative:
-            raise ValueError("amplify weighs the negatives, and negative is 0.")
-        return self
 
     def rates(self) -> list[float]:
         """Return each epoch's learning rate. The preset's schedule is stretched to `epochs`."""

@@ -7,10 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from wordbench import Context, Corpus, DivergenceError
+from wordbench import Context, Corpus
 from wordbench.archive import read_archive, write_archive
 from wordbench.devices import fast_float
 from wordbench.language import Symbols, symbol_blocks
+from wordbench.soundness import divergence
 from wordbench_neural.lstm import PRESETS, Lstm, Weights
 from wordbench_neural.lstm_network import Network
 from wordbench_neural.objective import Sampling, softmax_errors
@@ -39,9 +40,7 @@ def train(options: Lstm, data: Corpus, words: int, context: Context) -> Weights:
             context.progress((epoch - 1) * learner.windows + number, len(rates) * learner.windows)
         loss = learner.mean_loss()
         if not loss < _WORST_LOSS * (1 + options.negative * options.amplify):
-            raise DivergenceError(
-                f"Training diverged in epoch {epoch}. Lower rate (now {options.rate:g})."
-            )
+            raise divergence(epoch, rate=options.rate)
         context.log("loss", epoch, loss)
         if "validation" in data.splits:
             _validate(network, _symbols(data.split("validation"), words), epoch, context)

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding
 
-from wordbench import Context, DivergenceError
+from wordbench import Context
+from wordbench.soundness import divergence
 from wordbench.vectors.conditional import ConditionalVectors, Examples
 from wordbench_neural.objective import Sampling, full_loss
 from wordbench_neural.running import start_torch
@@ -31,10 +32,7 @@ def train(options: Study, examples: Examples, context: Context) -> ConditionalVe
             optimiser.step()
             context.progress(done := done + 1, steps)
         if not (tables.inputs.isfinite().all() and tables.outputs.isfinite().all()):
-            raise DivergenceError(
-                f"Training diverged in epoch {epoch}. Lower rate (now {options.rate:g}) "
-                f"or amplify (now {options.amplify:g})."
-            )
+            raise divergence(epoch, rate=options.rate, amplify=options.amplify)
         for name, distance in tables.model().distances(examples).items():
             context.log(name, epoch, distance)
     return tables.model()

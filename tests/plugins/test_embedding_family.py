@@ -39,23 +39,6 @@ def test_a_facebook_model_loads_with_its_own_vectors():
     np.testing.assert_allclose(model["steamtráin"], theirs["steamtráin"], atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    "spec",
-    [
-        "fasttext[dim=20,sample=0]",
-        "fasttext[dim=20,sample=0,hs=true,amplify=1]",
-        "gensim-fasttext[dim=20,sample=0,buckets=5000]",
-        "ppmi-svd[dim=8]",
-    ],
-)
-def test_words_of_a_theme_become_neighbours(themed_text, spec):
-    model = wordbench.train(spec, themed_text, threads=2, quiet=True)
-    assert (
-        np.mean([word[0] == asked[0] for asked in model.words for word, _ in model.query(asked)])
-        > 0.97
-    )
-
-
 def test_facebooks_model_outlives_its_trainer(themed_text, tmp_path):
     pytest.importorskip("fasttext")
     spec = "facebook-fasttext[dim=20,sample=0,buckets=5000]"

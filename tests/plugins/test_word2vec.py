@@ -101,6 +101,10 @@ def test_training_reaches_the_closed_form(prepared, context, trainer, threads):
         "cbow[dim=20,hs=true]",
         "gensim-skipgram[dim=20]",
         "gensim-cbow[dim=20]",
+        "fasttext[dim=20,sample=0]",
+        "fasttext[dim=20,sample=0,hs=true]",
+        "gensim-fasttext[dim=20,sample=0,buckets=5000]",
+        "ppmi-svd[dim=8]",
     ],
 )
 def test_words_of_a_theme_become_neighbours(themed_text, spec):

@@ -9,21 +9,15 @@ from pydantic import model_validator
 from wordbench.contracts import Trainer, option
 from wordbench.corpus.corpus import LINE_END, Corpus, Vocabulary
 from wordbench.corpus.encoder import DocumentEncoder
-from wordbench.errors import DivergenceError, InputError
+from wordbench.errors import InputError
 from wordbench.models import Model
-from wordbench.vectors.model import Matrix, WordVectors
+from wordbench.vectors.model import WordVectors
 
 CBOW_RATE = 0.05
-_LARGEST_WEIGHT = 1e3  # sound training stays far below
 
 
 def _has_neighbours(data: Corpus) -> bool:
     return any((np.maximum(ids[:-1], ids[1:]) < LINE_END).any() for ids in data.blocks(1 << 12))
-
-
-def check_sound(weights: Matrix, message: str) -> None:
-    if not -_LARGEST_WEIGHT < weights.min(initial=0) <= weights.max(initial=0) < _LARGEST_WEIGHT:
-        raise DivergenceError(message)
 
 
 class Windowed(Trainer):
