@@ -25,6 +25,15 @@ _SENTIMENTS = {
 _ITEMS_AT_ONCE = 1024
 
 
+def balanced_per_item(items: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Balanced accuracy plus each item's influence on it. A row holds a verdict and a label."""
+    right, labels = items[:, 0], np.unique(items[:, 1], return_inverse=True)[1]
+    sizes = np.bincount(labels)
+    accuracies = np.bincount(labels, right) / sizes
+    pulls = (right - accuracies[labels]) * sizes.mean() / sizes[labels]
+    return np.asarray(accuracies.mean() + pulls)
+
+
 class Probe(Task):
     scores = WordVectors
     takes = Labelled
@@ -32,7 +41,7 @@ class Probe(Task):
     metrics: ClassVar[Sequence[Metric]] = (
         Metric("accuracy", unit="share"),
         Metric("chance", None, "share"),
-        Metric("balanced_accuracy", unit="share"),
+        Metric("balanced_accuracy", unit="share", per_item=balanced_per_item),
         Metric("coverage", None, "share"),
     )
 
@@ -63,18 +72,19 @@ class Probe(Task):
         if not covered.any():
             values = dict.fromkeys(metric.name for metric in self.metrics) | {"coverage": 0}
             return Scores(values, reason="the model knows no item, or no word of some bucket")
-        right = guesses == _folded(data.labels)
-        labels = np.unique(_folded(data.labels)[covered], return_inverse=True)[1]
-        sizes = np.bincount(labels)
+        truth = _folded(data.labels)
+        right, labels = guesses == truth, np.unique(truth, return_inverse=True)[1]
+        sizes, hits = np.bincount(labels[covered]), np.bincount(labels[covered], right[covered])
+        verdicts = np.where(covered, right, np.nan)
         return Scores(
             {
                 "accuracy": right[covered].mean(),
                 "chance": sizes.max() / sizes.sum(),
-                "balanced_accuracy": float(np.mean(np.bincount(labels, right[covered]) / sizes)),
+                "balanced_accuracy": float(np.mean(hits[sizes > 0] / sizes[sizes > 0])),
                 "coverage": covered.mean(),
                 **more,
             },
-            items={"accuracy": np.where(covered, right, np.nan)},
+            items={"accuracy": verdicts, "balanced_accuracy": np.column_stack([verdicts, labels])},
             reason="the items that the model knows all have one label",
         )
 

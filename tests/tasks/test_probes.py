@@ -4,6 +4,7 @@ from sklearn.metrics import roc_auc_score
 
 import wordbench
 from wordbench import InputError, WordVectors
+from wordbench.items import item_error
 from wordbench.vectors.questions import Labelled
 from wordbench_datasets.labelled import read_labelled
 from wordbench_tasks.probes import Categorization, Sentiment, Subject
@@ -49,6 +50,18 @@ def test_auc_equals_scikit_learns_and_ignores_a_favoured_bucket(context):
     values = Sentiment().evaluate(model, data, context).values
     assert (values["accuracy"], values["balanced_accuracy"]) == (truth.mean(), 0.5)
     assert values["auc"] == pytest.approx(roc_auc_score(truth, moods))
+
+
+def test_the_error_of_balanced_accuracy_is_that_of_its_labels_accuracies():
+    """Of 900 items of one label 90% are right, and of 100 of another 40%. 50 are not covered."""
+    data = Labelled([""] * 1050, ["c"] * 900 + ["b"] * 100 + ["a"] * 50)
+    guesses = np.repeat(list("cbbca"), [810, 90, 40, 60, 50])
+    scores = Subject().scored(guesses, data, np.arange(1050) < 1000)
+    (metric,) = (each for each in Subject.metrics if each.name == "balanced_accuracy")
+    assert scores.values[metric.name] == pytest.approx(0.65)
+    assert item_error(metric, scores.items[metric.name], 0.65) == pytest.approx(
+        (0.9 * 0.1 / 900 + 0.4 * 0.6 / 100) ** 0.5 / 2, rel=0.001
+    )
 
 
 def test_a_label_that_names_no_bucket_is_refused():
