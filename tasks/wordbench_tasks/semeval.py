@@ -1,21 +1,18 @@
 """Does a ranker order substitutes by simplicity as people do?"""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordbench import Context, Metric, Ranker, Scores, Task, option
-from wordbench.items import of_sums
+from wordbench.items import item_error, of_sums
 from wordbench.ranking.data import Rankings
 from wordbench.ranking.metrics import kappa, metrics, pearson, ranks_by, tallies
-
-_RESAMPLES = 400
 
 
 class SemEval12(Task):
     """Lexical substitution ranking, on a set's test split or on all of a set without one.
 
     Overlap is the share of its sentences that the ranker was trained on. A margin is half of the
-    95% interval from resampling the instances.
+    95% interval over the instances.
     """
 
     name = "semeval12"
@@ -42,20 +39,9 @@ class SemEval12(Task):
         items = tallies(ranks_by(scores, sizes, context.seed), gold)
         seen = set(model.seen)
         overlap = np.mean([each.sentence_digest in seen for each in substitutions])
+        values = metrics(items) | {"overlap": float(overlap)}
+        for metric in self.metrics[:2]:
+            error = item_error(metric, items[metric.name], values[metric.name])
+            values[f"{metric.name}_margin"] = error and 1.96 * error
         reason = "the gold ranks do not tell any candidates apart"
-        return Scores(
-            {**metrics(items), "overlap": float(overlap), **_margins(items)},
-            items=items,
-            reason=reason,
-        )
-
-
-def _margins(items: dict[str, NDArray[np.float64]]) -> dict[str, float | None]:
-    size = len(items["p_at_1"])
-    draws = np.random.default_rng(0).integers(size, size=(_RESAMPLES, size))
-    samples = [metrics({name: rows[drawn] for name, rows in items.items()}) for drawn in draws]
-    found = {name: [each[name] for each in samples] for name in ("p_at_1", "pearson")}
-    return {
-        f"{name}_margin": None if None in values else 1.96 * np.array(values).std()
-        for name, values in found.items()
-    }
+        return Scores(values, items=items, reason=reason)

@@ -70,10 +70,9 @@ def test_the_gold_order_of_a_file_is_hidden(tmp_path, context, model):
     rows = (f"case {n} is hard\thard\t3\t1:w\t2:x\t3:y\t4:z\n" for n in range(2000))
     (tmp_path / "own").write_text("".join(rows))
     values = SemEval12().evaluate(model, RankingsFile(path=tmp_path / "own").read(), context).values
-    assert values.pop("p_at_1_margin") == pytest.approx(
-        1.96 * (0.25 * 0.75 / 2000) ** 0.5, rel=0.15
-    )
-    del values["pearson_margin"]
+    margins = values.pop("p_at_1_margin"), values.pop("pearson_margin")
+    variances = np.array([0.25 * 0.75, 1 / 3])  # of one instance, in a random order of four
+    assert margins == pytest.approx(1.96 * np.sqrt(variances / 2000), rel=0.05)
     assert values == pytest.approx(
         {"p_at_1": 0.25, "pearson": 0, "kappa": 0, "overlap": 0}, abs=0.04
     )
