@@ -61,6 +61,5 @@ class GensimDocuments(DocumentEncoder):
         return model
 
     def encode(self, bags: Bags, threads: int = 1) -> Matrix:
-        return np.array(
-            [self._model.infer_vector([self.words[i] for i in each]) for each in bags.each()]
-        )
+        rows = [self._model.infer_vector([self.words[i] for i in each]) for each in bags.each()]
+        return np.array(rows, np.float32).reshape(-1, self.inputs.shape[1])

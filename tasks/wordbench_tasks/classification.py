@@ -24,6 +24,8 @@ class TopicClassification(Task):
             raise InputError("it needs a test split. Set the data option held_out.")
         if not (data.has_labels and data.split("test").has_labels):
             raise InputError("each document needs a label. Set the data option label.")
+        if len(set(data.labels())) < 2:
+            raise InputError("the training documents need two labels or more.")
 
     def evaluate(self, model: DocumentEncoder, data: Corpus, context: Context) -> Scores:
         from sklearn.linear_model import LogisticRegression
@@ -42,8 +44,9 @@ class TopicClassification(Task):
     def _examples(
         self, model: DocumentEncoder, corpus: Corpus, context: Context
     ) -> tuple[NDArray[np.float32], NDArray[np.str_]]:
+        # Drawn from all over, and alike for every model: a corpus may be sorted by label.
+        chosen = np.random.default_rng(0).permutation(corpus.document_count) < self.documents
         rows = itertools.chain.from_iterable(model.encode_corpus(corpus, context.threads))
-        features, labels = (
-            list(itertools.islice(each, self.documents)) for each in (rows, corpus.labels())
-        )
-        return np.array(features), np.array(labels)
+        # Copied, since a row keeps its whole block in memory.
+        features = [row.copy() for row in itertools.compress(rows, chosen)]
+        return np.array(features), np.array([*itertools.compress(corpus.labels(), chosen)])

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench import Context, Corpus, Metric, Scores, Task, TopicModel, option
-from wordbench.corpus.bags import corpus_bags
 
 
 class Coherence(Task):
@@ -36,7 +35,7 @@ class Coherence(Task):
         )
         left, right = (columns[:, side].ravel() for side in np.triu_indices(columns.shape[1], 1))
         alone, together = np.zeros(len(index)), np.zeros(len(left))
-        for bags in corpus_bags(data, index):
+        for bags in model.bags(data, index):
             cells = np.ones(len(bags.words), bool), (bags.words, bags.documents)
             holds = sparse.csr_array(cells, (len(index), len(bags.starts) - 1))
             alone += holds.sum(axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench import Context, Corpus, InputWarning, Metric, Scores, Task, TopicModel, option
-from wordbench.corpus.bags import corpus_bags
+from wordbench.corpus.corpus import LINE_END
 from wordbench.items import of_sums
 from wordbench.language import LanguageModel, Predictor, symbol_blocks
 
@@ -71,6 +71,7 @@ class Perplexity(Task):
     def _continue_lines(
         self, model: LanguageModel, test: Corpus, context: Context
     ) -> tuple[Items, float]:
+        test.require_order()
         blocks, ends = [np.empty(0, np.int64)], 0
         for block in symbol_blocks(test, len(model.words), model.numbers(test.words())):
             blocks.append(block)
@@ -94,7 +95,7 @@ class Perplexity(Task):
     ) -> tuple[Items, float]:
         random = np.random.default_rng(0)  # the same halves for every model and seed
         scored, known = np.empty((0, 2)), 0
-        for bags in corpus_bags(test, model.index):
+        for bags in model.bags(test):
             known += len(bags.words)
             if room := self.documents - len(scored):
                 starts = bags.starts[: room + 1]
@@ -105,4 +106,5 @@ class Perplexity(Task):
                 likelihoods = model.complete(bags, hidden, context.threads)
                 scored = np.vstack([scored, np.column_stack([likelihoods, np.diff(starts) // 2])])
                 context.progress(len(scored), min(self.documents, test.document_count))
-        return {"perplexity": scored}, known / max(test.token_count, 1)
+        tokens = sum(int(np.count_nonzero(ids < LINE_END)) for ids in model.phrased(test)[0])
+        return {"perplexity": scored}, known / max(tokens, 1)

@@ -6,7 +6,9 @@ import pytest
 import wordbench
 from wordbench import InputError
 from wordbench.topics.model import DenseTopics
+from wordbench_baselines.language import Unigrams
 from wordbench_datasets.planted import Planted
+from wordbench_tasks.classification import TopicClassification
 from wordbench_tasks.coherence import Coherence
 from wordbench_tasks.perplexity import Perplexity
 
@@ -53,6 +55,40 @@ def test_npmi_in_closed_form(prepared, context):
     assert score("p", "q") == {"npmi": pytest.approx(np.log(4 / 3) / np.log(2)), "diversity": 0.5}
     assert score("p", "r")["npmi"] == score("p", "absent")["npmi"] == -1
     assert score("p", "z")["npmi"] == pytest.approx(0)
+
+
+@pytest.mark.parametrize("task", [Perplexity(), Coherence()])
+def test_a_model_with_phrases_is_scored_on_text_that_has_them_joined(prepared, context, task):
+    words, text = ["new_york", "city", "new"], "new york city\nnew york is new\nis\n"
+    model = DenseTopics(words, WORDS | {"phrases": "joined"}, np.ones(3), np.eye(3) + 0.1)
+    apart, joined = (
+        task.evaluate(model, prepared(each), context).values
+        for each in (text, text.replace("new york", "new_york"))
+    )
+    assert apart == joined
+
+
+def test_a_language_model_is_not_scored_on_bags_of_words(prepared, context):
+    model = Unigrams(["w0"], np.log(np.full(3, 1 / 3)))
+    with pytest.raises(InputError, match="bag of words"):
+        Perplexity().evaluate(model, prepared(Planted(documents=5)), context)
+
+
+def labelled(prepared, labels):
+    records = (json.dumps({"text": label, "label": label}) for label in labels)
+    return prepared("\n".join(records), label="label", held_out=0.3)
+
+
+def test_classification_draws_its_documents_from_the_whole_of_a_sorted_corpus(prepared, context):
+    corpus = labelled(prepared, sorted("pqr" * 100))
+    model = DenseTopics(list("pqr"), WORDS, np.ones(3), np.eye(3))
+    scores = TopicClassification(documents=40).evaluate(model, corpus, context)
+    assert (scores.values["accuracy"], len(scores.items["accuracy"])) == (1, 40)
+
+
+def test_classification_refuses_one_label_before_training(prepared):
+    with pytest.raises(InputError, match="two labels"):
+        TopicClassification().check(labelled(prepared, "p" * 10))
 
 
 @pytest.mark.parametrize("trainer", ["sdlda", "gibbslda", "tomotopy-lda", "gensim-lda"])

@@ -1,12 +1,13 @@
 """Stream a corpus as blocks of whole documents, in another vocabulary."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordbench.corpus.corpus import DOCUMENT_END, Corpus, Ids
+from wordbench.corpus.corpus import DOCUMENT_END, Ids
 
 Words = NDArray[np.int32]
 
@@ -27,7 +28,7 @@ class Bags(NamedTuple):
         return Bags(self.words[tokens], np.flatnonzero(tokens).searchsorted(self.starts))
 
     def each(self) -> Iterator[Words]:
-        return iter(np.split(self.words, self.starts[1:-1]))
+        return (self.words[start:end] for start, end in itertools.pairwise(self.starts.tolist()))
 
 
 def renaming(words: Sequence[str], index: Mapping[str, int]) -> Words:
@@ -49,7 +50,3 @@ def bags_of(blocks: Iterable[Ids], names: Words) -> Iterator[Bags]:
             begun = [words[ends[-1] :].copy()]
         else:
             begun.append(renamed[kept])
-
-
-def corpus_bags(corpus: Corpus, index: Mapping[str, int], size: int = 1 << 18) -> Iterator[Bags]:
-    return bags_of(corpus.blocks(size), renaming(corpus.words(), index))

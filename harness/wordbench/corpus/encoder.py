@@ -1,6 +1,6 @@
 """The protocol of models that turn documents into vectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.bags import Bags, Words, bags_of, renaming
-from wordbench.corpus.corpus import Corpus
+from wordbench.corpus.corpus import BLOCK, Corpus, Ids
 from wordbench.corpus.datasets import TextDataset
 from wordbench.corpus.layouts import as_document
 from wordbench.errors import InputError
@@ -41,7 +41,24 @@ class DocumentEncoder(Model):
 
     def encode_corpus(self, corpus: Corpus, threads: int = 1) -> Iterator[NDArray[np.float32]]:
         """Stream the rows of a corpus's documents, in blocks."""
-        return (self.encode(bags, threads) for bags in self._bags(corpus))
+        return (self.encode(bags, threads) for bags in self.bags(corpus, size=_IDS_AT_ONCE))
+
+    def bags(
+        self, corpus: Corpus, index: Mapping[str, int] | None = None, size: int = BLOCK
+    ) -> Iterator[Bags]:
+        """Stream a corpus's documents, numbered by `index` or else as the model's own words."""
+        blocks, words = self.phrased(corpus, size)
+        return bags_of(blocks, renaming(words, self.index if index is None else index))
+
+    def phrased(self, corpus: Corpus, size: int = BLOCK) -> tuple[Iterator[Ids], list[str]]:
+        """Return a corpus's ids and their words, with the phrases that the model knows joined."""
+        blocks, words = corpus.blocks(size), corpus.words()
+        lacks_phrases = corpus.tokenised and "phrases" not in corpus.tokenised
+        if lacks_phrases and "phrases" in (self.tokenised or {}):
+            from wordbench.corpus.phrases import join_known
+
+            return join_known(blocks, words, self._phrases)
+        return blocks, words
 
     @property
     def text_options(self) -> dict[str, str]:
@@ -75,13 +92,4 @@ class DocumentEncoder(Model):
         with TemporaryDirectory() as folder:
             dataset = TextDataset.model_validate(self.text_options)
             dataset.write(Path(folder), [("train", "the text", texts)])
-            return [each for bags in self._bags(Corpus.open(Path(folder))) for each in bags.each()]
-
-    def _bags(self, corpus: Corpus) -> Iterator[Bags]:
-        blocks, words = corpus.blocks(_IDS_AT_ONCE), corpus.words()
-        lacks_phrases = corpus.tokenised and "phrases" not in corpus.tokenised
-        if lacks_phrases and "phrases" in (self.tokenised or {}):
-            from wordbench.corpus.phrases import join_known
-
-            blocks, words = join_known(blocks, words, self._phrases)
-        return bags_of(blocks, renaming(words, self.index))
+            return [each for bags in self.bags(Corpus.open(Path(folder))) for each in bags.each()]
