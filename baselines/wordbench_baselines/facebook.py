@@ -1,27 +1,29 @@
 """Facebook's own fastText, given the same tokens and settings."""
 
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
-from typing import Self
+from typing import Any
 
 import numpy as np
 
 from wordbench import Context, Corpus, InputError
 from wordbench.errors import require
+from wordbench.soundness import check_sound, divergence
 from wordbench.vectors.options import FastTextTrainer
 from wordbench.vectors.subwords import SubwordVectors
 from wordbench_baselines.plain_text import original_words, text_file, write_text
+
+_M_PERTURB = -6
+_LARGE = 1 << 27
 
 
 class FacebookFastText(FastTextTrainer):
     """Facebook's fastText skip-gram. It needs the extra `facebook`."""
 
     name = "facebook-fasttext"
-
-    @classmethod
-    def example(cls, folder: Path) -> Self:
-        # It leaves most of its matrix unset, and only a large block of memory starts as zeros.
-        return cls(buckets=500_000)
 
     def check(self, data: Corpus) -> None:
         require("fasttext", extra="facebook")
@@ -38,9 +40,28 @@ class FacebookFastText(FastTextTrainer):
         write_text(data, context)
 
     def fit(self, data: Corpus, context: Context) -> SubwordVectors:
+        try:
+            with _zeroed_memory(4 * self.buckets * self.dim):
+                model = self._train(context)
+        except RuntimeError as error:
+            if "NaN" not in str(error):
+                raise
+            raise divergence(None, rate=self.rate) from None
+        words = [word for word in model.words if word != "</s>"]
+        vectors = np.array([model.get_word_vector(word) for word in words])
+        check_sound(vectors, None, rate=self.rate)
+        ngrams = np.asarray(model.f.getInputMatrix())[len(model.words) :]
+        sizes = self.min_n, self.max_n, self.buckets
+        result = SubwordVectors(
+            original_words(words), vectors, *sizes, np.arange(self.buckets), ngrams
+        )
+        vars(result)["_owner"] = model  # `ngrams` is a view of its memory, and not a second copy
+        return result
+
+    def _train(self, context: Context) -> Any:
         import fasttext
 
-        model = fasttext.train_unsupervised(
+        return fasttext.train_unsupervised(
             str(text_file(context)),
             model="skipgram",
             dim=self.dim,
@@ -57,14 +78,22 @@ class FacebookFastText(FastTextTrainer):
             thread=context.threads,
             verbose=0,
         )
-        words = [word for word in model.words if word != "</s>"]
-        vectors = np.array([model.get_word_vector(word) for word in words])
-        ngrams = np.asarray(model.f.getInputMatrix())[len(model.words) :]
-        sizes = self.min_n, self.max_n, self.buckets
-        result = SubwordVectors(
-            original_words(words), vectors, *sizes, np.arange(self.buckets), ngrams
-        )
-        vars(result)["_owner"] = (
-            model  # `ngrams` is a view of its memory, which a copy would double
-        )
-        return result
+
+
+@contextmanager
+def _zeroed_memory(size: int) -> Iterator[None]:
+    """Have glibc give zeros for a matrix of `size` bytes, rather than memory that was used before.
+
+    Each of fastText's threads initialises a tenth of its matrix, and the rest stays as it came.
+    A large matrix is not filled, since that would charge the peer for pages that it never uses.
+    """
+    if platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    libc.malloc_trim(0)  # free pages come back as zeros
+    libc.mallopt(_M_PERTURB, 0xFF if size < _LARGE else 0)  # new blocks get this byte's complement
+    try:
+        yield
+    finally:
+        libc.mallopt(_M_PERTURB, 0)
