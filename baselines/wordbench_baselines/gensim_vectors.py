@@ -3,10 +3,12 @@
 from importlib import import_module
 from typing import Any, ClassVar
 
+import numpy as np
+
 from wordbench import Context, Corpus, WordVectors, option
 from wordbench.soundness import check_sound
 from wordbench.vectors.options import CBOW_RATE, FastTextTrainer, Word2VecTrainer
-from wordbench.vectors.subwords import from_gensim
+from wordbench.vectors.subwords import SubwordVectors
 from wordbench_baselines.plain_text import original_words, text_file, write_text
 
 
@@ -84,7 +86,10 @@ class GensimFastText(FastTextTrainer, Gensim):
             **self.arguments(context),
         )
         self.check_result(model)
-        return from_gensim(model.wv, original_words(model.wv.index_to_key))
+        words, sizes = original_words(model.wv.index_to_key), (self.min_n, self.max_n, self.buckets)
+        return SubwordVectors(
+            words, model.wv.vectors, *sizes, np.arange(self.buckets), model.wv.vectors_ngrams
+        )
 
 
 def epoch_progress(context: Context, epochs: int) -> Any:

@@ -1,12 +1,14 @@
 """Write a corpus as the file of space-separated tokens that other libraries read fastest."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 import numpy as np
 
 from wordbench import Context, Corpus
+from wordbench.corpus.corpus import Ids
 
 _LONGEST_LINE = 1000  # as in word2vec.c; gensim drops the tail of a line that overfills its batch
 _NEEDS_ESCAPE = re.compile(r"[\s%\0]")
@@ -21,11 +23,14 @@ def write_text(corpus: Corpus, context: Context, documents: bool = False) -> Non
     escaped = [_NEEDS_ESCAPE.sub(lambda found: quote(found[0]), word) for word in corpus.words()]
     words = np.array(escaped, object)
     with text_file(context).open("w", encoding="utf-8") as file:
-        for document in corpus.documents() if documents else ():
-            file.write(" ".join(words[document].tolist()) + "\n")
-        for line in () if documents else corpus.lines():
-            for start in range(0, len(line), _LONGEST_LINE):
-                file.write(" ".join(words[line[start : start + _LONGEST_LINE]].tolist()) + "\n")
+        for ids in corpus.documents() if documents else _short_lines(corpus):
+            file.write(" ".join(words[ids].tolist()) + "\n")
+
+
+def _short_lines(corpus: Corpus) -> Iterator[Ids]:
+    for line in corpus.lines():
+        for start in range(0, len(line), _LONGEST_LINE):
+            yield line[start : start + _LONGEST_LINE]
 
 
 def original_words(escaped: list[str]) -> list[str]:

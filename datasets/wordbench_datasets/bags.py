@@ -22,9 +22,6 @@ MAX_DOCUMENTS = MAX_COUNT = (1 << 31) - 1
 
 
 class UciBags(CorpusDataset):
-    credit = "Newman (2008), UCI Machine Learning Repository"
-    licence = "CC BY 4.0"
-
     def paths(self) -> tuple[Path, Path | None]:
         """Return the file of counts and the file of words."""
         counts, vocabulary = self.files()
@@ -38,9 +35,7 @@ class UciBags(CorpusDataset):
             words = _words(vocabulary, size, encoding)
             rows = _checked_rows(file, path, line, (documents, size, MAX_COUNT), entries)
             writer.add("train", _ids(rows, documents))
-        index: dict[str, int] = {}
-        word_of = np.array([index.setdefault(word, len(index)) for word in words], np.uint32)
-        writer.finish("".join(word + WORD_SEPARATOR for word in index).encode(), word_of, None)
+        writer.finish_with(words)
 
 
 def _header(file: IO[str], path: Path) -> tuple[int, int, int, int]:
@@ -132,7 +127,6 @@ class UciFiles(UserFiles, UciBags):
     """Your bag of words in the UCI format: docword.NAME, with its words in vocab.NAME."""
 
     name = "uci"
-    credit = ""
 
     vocabulary: Path | None = option(None, "A word a line; by default vocab.NAME beside the counts")
 
@@ -157,35 +151,40 @@ class UciFiles(UserFiles, UciBags):
         return self.path, self.vocabulary
 
 
-class Kos(UciBags):
+class UciCatalogue(UciBags):
+    credit = "Newman (2008), UCI Machine Learning Repository"
+    licence = "CC BY 4.0"
+
+
+class Kos(UciCatalogue):
     """3,430 blog entries from Daily Kos, as bags of words."""
 
     name = "kos"
     sources = downloads("uci_kos/")
 
 
-class Nips(UciBags):
+class Nips(UciCatalogue):
     """1,500 conference papers, as bags of words."""
 
     name = "nips"
     sources = downloads("uci_nips/")
 
 
-class Enron(UciBags):
+class Enron(UciCatalogue):
     """The Enron emails, as bags of words."""
 
     name = "enron"
     sources = downloads("uci_enron/")
 
 
-class NyTimes(UciBags):
+class NyTimes(UciCatalogue):
     """300,000 New York Times articles, as bags of words. No checksum is pinned."""
 
     name = "nytimes"
     sources = downloads("uci_nytimes/")
 
 
-class PubMed(UciBags):
+class PubMed(UciCatalogue):
     """8.2M PubMed abstracts, 730M tokens, as bags of words. No checksum is pinned."""
 
     name = "pubmed"

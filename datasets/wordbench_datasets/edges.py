@@ -2,12 +2,10 @@
 
 import itertools
 import re
-import warnings
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
 
-from wordbench import InputWarning
 from wordbench_datasets.tables import Line, Numbers, Table, as_number, open_table
 
 Nodes = dict[str, int]
@@ -112,7 +110,7 @@ def _edge_columns(table: Table, header: Line) -> list[int]:
     others = [name for at, name in enumerate(header.fields) if name and at not in ends]
     if others and not weight:
         problem = f"the column {others[0]!r} is not used. Weights go under the heading weight."
-        warnings.warn(str(table.error(header, problem)), InputWarning, stacklevel=2)
+        table.warn(header, problem)
     return ends + weight
 
 

@@ -1,11 +1,10 @@
 """Words and phrases with labels: categories, sentiments, and a user's buckets."""
 
 import re
-import warnings
 from collections import Counter
 from pathlib import Path
 
-from wordbench import Dataset, InputError, InputWarning, UserFiles
+from wordbench import Dataset, InputError, UserFiles
 from wordbench.vectors.questions import Labelled
 from wordbench_datasets.sources import downloads
 from wordbench_datasets.tables import Line, Table, read_lines, read_table
@@ -19,8 +18,7 @@ def read_labelled(path: Path, encoding: str = "utf-8-sig") -> Labelled:
     lines, text, label = _by_header(table) or _by_content(table)
     lines = [line for line in lines if line.get(text)]
     if unlabelled := [line for line in lines if not line.get(label)]:
-        message = f"{len(unlabelled):,} rows have no label, and are passed over."
-        warnings.warn(str(table.error(unlabelled[0], message)), InputWarning, stacklevel=2)
+        table.warn(unlabelled[0], f"{len(unlabelled):,} rows have no label, and are passed over.")
     lines = [line for line in lines if line.get(label)]
     if not lines:
         raise InputError(f"{path}: no row holds a text and a label.")

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import model_validator
 
 from wordbench import option
-from wordbench.corpus.corpus import WORD_SEPARATOR
 from wordbench.corpus.datasets import CorpusDataset
 
 
@@ -55,8 +54,7 @@ class Planted(CorpusDataset):
             "train",
             draw_corpus(self.joint(), self.documents, self.length, self.concentration, self.seed),
         )
-        spelt = "".join(f"w{number}{WORD_SEPARATOR}" for number in range(self.words))
-        writer.finish(spelt.encode(), np.arange(self.words, dtype=np.uint32), None)
+        writer.finish_with(f"w{number}" for number in range(self.words))
 
 
 DATASETS = (Planted,)

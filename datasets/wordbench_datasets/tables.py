@@ -40,10 +40,12 @@ class Table(NamedTuple):
     def error(self, line: Line, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line.number}: {problem}")
 
+    def warn(self, line: Line, problem: str) -> None:
+        warnings.warn(str(self.error(line, problem)), InputWarning, stacklevel=2)
+
     def pass_over(self, line: Line) -> None:
         """Tell of a line before the data, since it could be a faulty row and not a title."""
-        message = f"{self.path}, line {line.number}: passed over as a title or header."
-        warnings.warn(message, InputWarning, stacklevel=2)
+        self.warn(line, "passed over as a title or header.")
 
 
 class Numbers:

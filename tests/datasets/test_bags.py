@@ -80,3 +80,7 @@ def test_20news_has_labels_and_no_headers(mirror, prepared):
     assert corpus.has_labels
     assert len(set(corpus.split("test").labels())) == 20
     assert corpus.document_counts[corpus.words().index("subject")] < 1000
+
+
+def test_a_users_file_is_not_given_the_catalogues_licence():
+    assert (UciFiles.credit, UciFiles.licence) == ("", "none stated")

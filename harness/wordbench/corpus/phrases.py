@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.cooccurrence import count_pairs
-from wordbench.corpus.corpus import WORD_SEPARATOR, Corpus, Ids
+from wordbench.corpus.corpus import Corpus, Ids
 from wordbench.corpus.writer import CorpusWriter
 
 Keys = NDArray[np.uint64]
@@ -27,9 +27,6 @@ def join_phrases(corpus: Corpus, threshold: float, folder: Path) -> None:
         scores = (together - _DISCOUNT) * corpus.token_count / (counts[firsts] * counts[seconds])
         found.append(_keys(firsts, seconds)[scores > threshold])
     pairs = np.sort(np.concatenate(found))
-    phrases = _spelt(pairs, words)
-    index = {word: number for number, word in enumerate(words)}
-    word_of = np.array([index.setdefault(word, len(index)) for word in words + phrases], np.uint32)
 
     writer = CorpusWriter(folder)
     for name in corpus.splits:
@@ -37,9 +34,7 @@ def join_phrases(corpus: Corpus, threshold: float, folder: Path) -> None:
         for label in split.labels() if split.splits[name]["labels"] else ():
             writer.label(name, label)
         writer.add(name, _joined(split.blocks(), pairs, len(words)))
-    writer.finish(
-        "".join(word + WORD_SEPARATOR for word in index).encode(), word_of, corpus.tokenised
-    )
+    writer.finish_with(words + _spelt(pairs, words), corpus.tokenised)
 
 
 def join_known(

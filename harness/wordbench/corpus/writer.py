@@ -77,6 +77,12 @@ class CorpusWriter:
         (self._folder / "counts").write_bytes(counts[order].data)
         write_json(self._folder / "corpus.json", {"splits": self._splits, "tokenised": tokenised})
 
+    def finish_with(self, words: Iterable[str], tokenised: dict[str, str] | None = None) -> None:
+        """`words` spell the ids added, in turn. Ids of one spelling become one word."""
+        index: dict[str, int] = {}
+        word_of = np.array([index.setdefault(word, len(index)) for word in words], np.uint32)
+        self.finish("".join(word + WORD_SEPARATOR for word in index).encode(), word_of, tokenised)
+
     def _write_words(self, words: Bytes, ends: NDArray[np.int64], order: NDArray[np.int64]) -> None:
         moved, new_ends = np.empty_like(words), np.empty_like(ends)
         reorder_words(words, ends, order, moved, new_ends)

@@ -1,7 +1,6 @@
 """Options that trainers of topic models share, and the vocabulary that they select."""
 
 import re
-import unicodedata
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from wordbench.contracts import Trainer, option
+from wordbench.corpus.alphabet import normalise
 from wordbench.corpus.bags import Words
 from wordbench.corpus.corpus import Corpus
 from wordbench.errors import InputError
@@ -67,5 +67,4 @@ class TopicTrainer(Trainer):
             return ENGLISH if self.stop_words else frozenset()
         with reading(self.stop_words, "utf-8-sig") as file:
             text = check_decoded(file.read(), self.stop_words).decode()
-        spelt = unicodedata.normalize("NFC", text.lower().replace("’", "'"))  # as tokens are
-        return frozenset(re.findall(r'[^\s,;|"]+', spelt))
+        return frozenset(re.findall(r'[^\s,;|"]+', normalise(text, "words", lower=True)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,12 +41,3 @@ class SubwordVectors(WordVectors):
         owners = np.repeat(np.arange(len(words)), sizes)
         np.add.at(sums, owners[used], self.ngram_vectors[rows[used]])
         return np.asarray(sums / np.maximum(sizes, 1)[:, None], np.float32)
-
-
-def from_gensim(vectors: Any, words: list[str]) -> WordVectors:
-    if not vectors.bucket:
-        return WordVectors(words, vectors.vectors)
-    sizes = int(vectors.min_n), int(vectors.max_n), int(vectors.bucket)
-    return SubwordVectors(
-        words, vectors.vectors, *sizes, np.arange(sizes[2]), vectors.vectors_ngrams
-    )
