@@ -143,6 +143,14 @@ def test_steps_follow_weights_and_biases(p, q):
     np.testing.assert_allclose(shares, expected / expected.sum(), atol=0.015)
 
 
+@pytest.mark.parametrize("weights", [[1, 1, 1, 1, 1, 1], [1, 1, 1, 40, 1, 1]])
+def test_steps_stay_true_where_nearly_every_proposal_fails(weights):
+    edges = [(0, 1), (0, 2), (1, 2), (1, 3), (2, 0), (3, 0)]
+    ids = Walks(Graph.of(list("abcd"), edges, weights, True, []), 100, 0.01, 100, 0).read(0, 10**6)
+    after = ids[2:][(ids[:-2] == 0) & (ids[1:-1] == 1) & (ids[2:] < LINE_END)]
+    assert (after == 3).mean() == pytest.approx(weights[3] / (100 + weights[3]), rel=0.1)
+
+
 def test_odd_names_lone_nodes_and_dead_ends(tmp_path):
     (tmp_path / "edges.csv").write_text("Source;Target;Weight\n007;7;0,5\n7;NA;2\nalone\n")
     dataset = EdgeList(path=tmp_path / "edges.csv", directed=True)
