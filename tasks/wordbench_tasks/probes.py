@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -22,7 +22,7 @@ _SENTIMENTS = {
     "negative": "bad terrible sad hate awful ugly poor pain",
     "neutral": "table information number report usual ordinary general average",
 }
-_ITEMS_AT_ONCE = 1024
+_ITEMS_AT_ONCE = 256
 
 
 def balanced_per_item(items: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -133,22 +133,28 @@ class Subject(Probe):
 
     def evaluate(self, model: WordVectors, data: Labelled, context: Context) -> Scores:
         buckets = self.bucket_words(data)
-        (items, covered), (anchors, usable) = model.lookup(data.texts), model.lookup(buckets.texts)
-        words = np.unique(_folded(data.texts + buckets.texts), return_inverse=True)[1]
-        spelt, anchor_words = np.split(words, [len(items)])
+        texts: dict[str, int] = {}  # each is looked up and searched for once
+        items, anchors = (_numbered(each.texts, texts) for each in (data, buckets))
+        vectors, known = model.lookup(list(texts))
+        words = _numbered(map(_fold, texts), {})
         # A word without a vector, or one that is listed again, can never be the nearest.
-        firsts = np.unique(anchor_words[usable], return_index=True)[1]
-        kept = np.flatnonzero(usable)[np.sort(firsts)]
-        anchors, nearest = unit_rows(anchors[kept]), np.zeros(len(items), np.int64)
-        covered &= len(kept) > 0
-        asked = np.flatnonzero(covered)
+        usable = np.flatnonzero(known[anchors])
+        kept = usable[np.sort(np.unique(words[anchors[usable]], return_index=True)[1])]
+        places = np.full(len(texts), -1)
+        places[words[anchors[kept]]] = np.arange(len(kept))
+        own = places[words]  # a word is not its own neighbour
+        known &= len(kept) > (own >= 0)
+
+        units, nearest = unit_rows(vectors[anchors[kept]]), np.zeros(len(texts), np.int64)
+        asked = np.intersect1d(items, np.flatnonzero(known))
         for start in range(0, len(asked), _ITEMS_AT_ONCE):
             part = asked[start : start + _ITEMS_AT_ONCE]
-            allowed = spelt[part, None] != anchor_words[kept]  # not its own neighbour
-            cosines = np.where(allowed, unit_rows(items[part]) @ anchors.T, -np.inf)
-            nearest[part], covered[part] = kept[cosines.argmax(axis=1)], allowed.any(axis=1)
+            cosines, listed = unit_rows(vectors[part]) @ units.T, own[part] >= 0
+            cosines[listed, own[part][listed]] = -np.inf
+            nearest[part] = kept[cosines.argmax(axis=1)]
         names = _folded(buckets.labels)
-        return self.scored(names[nearest], data, covered & np.isin(_folded(data.labels), names))
+        covered = known[items] & np.isin(_folded(data.labels), names)
+        return self.scored(names[nearest[items]], data, covered)
 
 
 class Categorization(Task):
@@ -177,8 +183,17 @@ class Categorization(Task):
         return Scores({"purity": purity, "coverage": known.mean()})
 
 
-def _folded(texts: list[str]) -> Names:
-    return np.array([unicodedata.normalize("NFC", text).lower() for text in texts], np.str_)
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()
+
+
+def _folded(labels: list[str]) -> Names:
+    return np.array([*map(_fold, labels)], np.str_)
+
+
+def _numbered(texts: Iterable[str], numbers: dict[str, int]) -> NDArray[np.int64]:
+    """Return the number of each text, adding those that are new to `numbers`."""
+    return np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
 
 
 def _pairwise_auc(fits: Matrix, belongs: NDArray[np.bool_]) -> float | None:

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import wordbench
@@ -103,3 +105,21 @@ def test_an_item_without_a_bucket_is_not_covered(tmp_path, context):
         WordVectors(WORDS, VECTORS), data, context
     )
     assert (scores.values["accuracy"], scores.values["coverage"]) == (1, 2 / 3)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([*WORDS, "CAT", "x"]), st.sampled_from("ab")), min_size=1)
+)
+def test_subject_matches_the_obvious_search_when_words_repeat(context, rows):
+    units = dict(zip(WORDS, VECTORS / np.linalg.norm(VECTORS, axis=1)[:, None], strict=True))
+    buckets = {word.lower(): label for word, label in reversed(rows) if word != "x"}
+    expected = []
+    for word, label in rows:
+        others = buckets.keys() - {word.lower()}
+        if word != "x" and others:
+            nearest = max(others, key=lambda other: units[other] @ units[word.lower()])
+            expected.append(buckets[nearest] == label)
+    data = Labelled(*map(list, zip(*rows, strict=True)))
+    values = Subject().evaluate(WordVectors(WORDS, VECTORS), data, context).values
+    assert values["coverage"] == len(expected) / len(rows)
+    assert values["accuracy"] == (np.mean(expected) if expected else None)
