@@ -41,8 +41,8 @@ def training(spec):
 
 
 def scoring(model, task, data=None):
-    call = f"wordbench.evaluate('../{model}', '{task}', {data!r}, threads=1)"
-    return call, f"eval ../{model} -e {task} --threads 1" + (f" -d {data}" if data else "")
+    call = f"wordbench.evaluate('{model}', '{task}', {data!r}, threads=1)"
+    return call, f"eval {model} -e {task} --threads 1" + (f" -d {data}" if data else "")
 
 
 def running(spec, task, data="input"):
@@ -50,9 +50,15 @@ def running(spec, task, data="input"):
     return call, f"run -t {spec} -e {task} -d {data} --threads 1 --debug"
 
 
-OFFLINE_NSR = (
-    "nsr[frequency=false,simple_wiki=false,ngram=false,lexicon=false,bert=off,length=true]"
-)
+OFFLINE = "frequency=false,simple_wiki=false,ngram=false,lexicon=false,bert=off,word2vec=false"
+OFFLINE_NSR = f"nsr[{OFFLINE},length=true]"
+# The trainer and the input of each model that a job finds at `../NAME`.
+MODELS = {
+    "topics": ("gibbslda[topics=20,iterations=5]", inputs.text, 300_000),
+    "trigram": ("trigram", inputs.text, 300_000),
+    "ranker": ("length", inputs.rankings, 10),
+    "nsr": (OFFLINE_NSR, inputs.rankings, 10),
+}
 
 # The input, its smaller size, a Python statement, and a command that does the job.
 JOBS = {
@@ -101,11 +107,11 @@ JOBS = {
         }.items()
     },
     "train-nsr": (inputs.rankings, 500, *training(OFFLINE_NSR)),
-    "perplexity": (inputs.text, 100_000, *scoring("topics", "perplexity", "input")),
-    "perplexity-of-lines": (inputs.text, 100_000, *scoring("trigram", "perplexity", "input")),
-    "coherence": (inputs.text, 500_000, *scoring("topics", "coherence", "input")),
-    "subject": (inputs.labels, 30_000, *scoring("few", "subject[data=input]")),
-    "semeval12": (inputs.rankings, 5000, *scoring("ranker", "semeval12[data=input]")),
+    "perplexity": (inputs.text, 100_000, *scoring("../topics", "perplexity", "input")),
+    "perplexity-of-lines": (inputs.text, 100_000, *scoring("../trigram", "perplexity", "input")),
+    "coherence": (inputs.text, 500_000, *scoring("../topics", "coherence", "input")),
+    "subject": (inputs.labels, 30_000, *scoring("../few", "subject[data=input]")),
+    "semeval12": (inputs.rankings, 5000, *scoring("../ranker", "semeval12[data=input]")),
     "topic-classification": (
         inputs.jsonl,
         200_000,
@@ -123,6 +129,55 @@ JOBS = {
         "topics ../topics --infer input --threads 1",
     ),
     "data": (inputs.text, 1_000_000, None, "data fetch own --plugin ../own.py"),
+    "wiki": (inputs.wiki, 1_000_000, reader("text"), None),
+    "token-lists": (
+        inputs.text,
+        500_000,
+        "wordbench.open_data(map(str.split, open('input')))",
+        None,
+    ),
+    "facebook-vectors": (inputs.facebook_vectors, 20_000, "wordbench.load('input')", None),
+    "sentiment": (
+        inputs.phrases,
+        10_000,
+        *scoring("../few", "sentiment[data=input,buckets=buckets]"),
+    ),
+    "distances": (inputs.text_and_its_model, 30_000, *scoring("model", "distances", "input")),
+    "queries": (
+        inputs.queries,
+        10_000,
+        "sum(1 for _ in wordbench.load('../few').queries(open('input'), threads=1))",
+        "query ../few --file input --threads 1",
+    ),
+    "rank": (
+        inputs.distinct_words,
+        50,
+        "wordbench.load('../nsr').rank('word', 'word', open('input'))",
+        "rank ../nsr word word $WORDS",
+    ),
+    "report": (inputs.store, 100, "wordbench.report('input')", "report input"),
+    "report-html": (inputs.store, 100, None, "report input -o report.html"),
+    "compare": (inputs.two_stores, 100, "wordbench.compare('base', 'input')", "compare base input"),
+    "history": (inputs.commits, 50, "wordbench.history('input')", "history input"),
+    "store-info": (inputs.store, 100, None, "store info input"),
+    # The command differs from `train()` by its start alone, as the trainers above show.
+    **{
+        f"train-{spec.partition('[')[0]}": (make, size, training(spec)[0], None)
+        for spec, (make, size) in {
+            "gensim-skipgram[epochs=1]": (inputs.text, 100_000),
+            "gensim-cbow[epochs=1]": (inputs.text, 200_000),
+            "gensim-fasttext[epochs=1,buckets=100000]": (inputs.text, 100_000),
+            "facebook-fasttext[epochs=1,buckets=100000]": (inputs.text, 100_000),
+            "gensim-doc2vec[epochs=1]": (inputs.text, 200_000),
+            "tomotopy-lda[iterations=1]": (inputs.text, 200_000),
+            "gensim-lda[iterations=1]": (inputs.text, 50_000),
+            "sklearn-lda[iterations=1]": (inputs.text, 50_000),
+            "torch-cbow[epochs=1,tokens=5000000,min_count=1]": (inputs.text, 20_000),
+            f"nrr[{OFFLINE}]": (inputs.rankings, 500),
+            "nsr-plus[features=shape+target]": (inputs.rankings, 2000),
+            "frequency[source=list]": (inputs.word_list_and_rankings, 2000),
+        }.items()
+    },
 }
 CASES = [
     (name, way)
@@ -134,22 +189,24 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """A folder with the models and the plugin that commands need."""
-    home, random = tmp_path_factory.mktemp("scaling"), np.random.default_rng(0)
+    """A folder with the vectors and the plugin that commands need."""
+    home = tmp_path_factory.mktemp("scaling")
     (home / "own.py").write_text(PLUGIN)
-    inputs.vectors(home / "few", random, 30, "wordbench")
-    inputs.text(home / "text", random, 300_000)
-    wordbench.train("gibbslda[topics=20,iterations=5]", home / "text", quiet=True).save(
-        home / "topics"
-    )
-    wordbench.train("trigram", home / "text", quiet=True).save(home / "trigram")
-    inputs.rankings(home / "rankings", random, 10)
-    wordbench.train("length", home / "rankings", quiet=True).save(home / "ranker")
+    inputs.vectors(home / "few", np.random.default_rng(0), 30, "wordbench")
     return home
+
+
+def train_models(home, call):
+    for name, (spec, make, size) in MODELS.items():
+        if f"../{name}" in call and not (home / name).exists():
+            make(home / f"{name}.txt", np.random.default_rng(0), size)
+            wordbench.train(spec, home / f"{name}.txt", quiet=True).save(home / name)
 
 
 def cost(arguments, folder):
     """Return the seconds and the peak megabytes of a process."""
+    if arguments[-1] == "$WORDS":
+        arguments = arguments[:-1] + (folder / "input").read_text().split()
     started = time.perf_counter()
     done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True)
     seconds = time.perf_counter() - started
@@ -165,8 +222,9 @@ def test_growth(benchmark, home, name, way):
         [f"import wordbench; {statement}"] if way == "python" else [COMMAND, *command.split()]
     )
     arguments = [sys.executable, "-P", "-c", f"{PEAK}; {code}", *rest]
-    folders = []
-    for count in (size // 100, size // 100, size, 10 * size):  # the first compiles
+    train_models(home, statement or command)
+    folders, least = [], max(size // 100, 1)
+    for count in (least, least, size, 10 * size):  # the first compiles
         folders.append(home / f"{name}-{way}-{len(folders)}")
         folders[-1].mkdir()
         # Inputs differ, so that none is found prepared in the cache.
