@@ -7,7 +7,6 @@ from wordbench.engine.plan import Planner
 from wordbench.engine.registry import Registry
 from wordbench.engine.specs import parse_spec
 from wordbench.engine.suites import Suite, read_suite
-from wordbench.executors.contract import Local
 
 
 def plan(**fields):
@@ -130,10 +129,10 @@ def test_every_built_in_suite_plans():
     assert not registry.problems
     for name in registry.entries["suite"]:
         suite = read_suite(name, registry).overridden(data=["ptb"] if name == "genre" else None)
-        planner = Planner(registry, suite.bases)
-        assert planner.cells(suite)
+        groups = Planner(registry, suite.bases).groups(suite)
+        assert all(groups)
         if name != "genre":
-            assert len(planned_claims(suite, planner, Local())) == len(suite.claims)
+            assert len(planned_claims(suite, groups)) == len(suite.claims)
 
 
 def test_a_broken_plugin_and_a_taken_name_harm_nothing_else(tmp_path):

@@ -7,7 +7,7 @@ import torch
 import wordbench
 from wordbench import Context, DivergenceError
 from wordbench.corpus.datasets import TextFiles
-from wordbench.engine.plan import Settings
+from wordbench.engine.cells import Settings
 from wordbench.engine.resolve import label
 from wordbench.engine.steps import step_context
 from wordbench.language import symbol_blocks

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from wordbench.engine.plan import Cell, Planner
+from wordbench.engine.cells import Cell, merged
 from wordbench.engine.suites import Claim, Group, Suite
 from wordbench.errors import InputError, suggest
-from wordbench.executors.contract import Executor
 from wordbench.resources import Resources
 
 
-def planned_claims(suite: Suite, planner: Planner, executor: Executor) -> list[dict[str, Any]]:
-    """Return what a run's record keeps of each claim: its own fields, and its two sides."""
+def planned_claims(suite: Suite, groups: list[list[Cell]]) -> list[dict[str, Any]]:
+    """Return what a run's record keeps of each claim: its own fields, and its two sides.
+
+    `groups` are the planner's, of which the last are the claims'.
+    """
     records = []
-    for claim in suite.claims:
-        alone = suite.model_copy(update={"groups": [claim], "claims": []})
-        (group,) = alone.complete_groups()
-        one_seed = group.model_copy(update={"seeds": 1})
-        cells = planner.cells(alone.model_copy(update={"groups": [one_seed]}), executor)
+    for claim, group in zip(suite.claims, groups[len(groups) - len(suite.claims) :], strict=True):
+        seed = group[0].training.settings.seed
+        cells = merged(cell for cell in group if cell.training.settings.seed == seed)
         if len(cells) == 2 and len(cells[0].evaluations) == len(cells[1].evaluations) <= 1:
             fields = claim.model_dump(mode="json", exclude=set(Group.model_fields))
             records.append(fields | {"sides": [_side(claim, cell) for cell in cells]})

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-from wordbench.engine.plan import Cell
+from wordbench.engine.cells import Cell
 from wordbench.engine.remote import Lost, Unfit
 from wordbench.engine.workers import StepFailed, Watch, Withdrawn
 from wordbench.errors import InputWarning

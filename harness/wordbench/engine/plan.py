@@ -1,140 +1,29 @@
-"""Expand a suite into steps. A step is a plain value, keyed by all that can change its result."""
+"""Expand a suite into steps, each keyed by all that can change its result."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordbench.contracts import Data, Dataset, Input, Task, Trainer, UserFiles
 from wordbench.devices import available_cores, resolve_device
+from wordbench.engine.cells import (
+    Cell,
+    Evaluation,
+    Preparation,
+    Settings,
+    Training,
+    merged,
+    task_labels,
+)
 from wordbench.engine.digests import code_of, data_digest, digest, options_digest
 from wordbench.engine.registry import Registry
-from wordbench.engine.resolve import Resolver, check_size, label, params
+from wordbench.engine.resolve import Resolver, check_size, label
 from wordbench.engine.suites import LISTS, Group, Suite
 from wordbench.errors import InputError
 from wordbench.executors.contract import Executor, Local
 from wordbench.models import Model
 from wordbench.resources import Resources
-from wordbench.results import Row
-
-_RESOURCES = {"task": Resources.name, "task_params": {}, "task_label": Resources.name}
-
-
-@dataclass(frozen=True)
-class Preparation:
-    dataset: Dataset
-    label: str
-    identity: str
-    key: str
-    held_out: bool
-    """Whether documents were held out for a task, unasked."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    seed: int
-    threads: int
-    device: str = "cpu"
-
-
-@dataclass(frozen=True)
-class Training:
-    trainer: Trainer
-    data: Preparation | None
-    inputs: dict[str, "Preparation | Training"]
-    settings: Settings
-    libraries: dict[str, str]
-    recipe: str
-    """The key without the seed. Only cells of one recipe are averaged."""
-    key: str
-
-    @property
-    def owner(self) -> Trainer:
-        return self.trainer
-
-    def labels(self) -> Row:
-        return {
-            "trainer": self.trainer.name,
-            "params": params(self.trainer),
-            "variant": label(self.trainer),
-            "model": self.trainer.makes.kind,
-            **data_labels(self.data),
-            **vars(self.settings),
-            "recipe": self.recipe,
-        }
-
-    def lineage(self) -> Iterator["Training"]:
-        """Yield this step, and those that make its inputs."""
-        yield self
-        for step in self.inputs.values():
-            if isinstance(step, Training):
-                yield from step.lineage()
-
-    def preparations(self) -> Iterator[Preparation]:
-        for training in self.lineage():
-            needed = (training.data, *training.inputs.values())
-            yield from (step for step in needed if isinstance(step, Preparation))
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    task: Task
-    data: Preparation | None
-    identity: str
-    """The task's version, options and data. Only scores of one identity are compared."""
-    recipe: str
-    """The key without the model."""
-    names: Row
-    key: str = ""
-
-    @property
-    def owner(self) -> Task:
-        return self.task
-
-    def of(self, model_key: str) -> "Evaluation":
-        key = digest(self.recipe, model_key)
-        return Evaluation(self.task, self.data, self.identity, self.recipe, self.names, key)
-
-    def labels(self) -> Row:
-        digests = {"task_digest": self.identity, "task_recipe": self.recipe, "key": self.key}
-        return self.names | digests
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One model and the tasks that it faces."""
-
-    training: Training
-    evaluations: dict[str, Evaluation]
-
-    def owners(self) -> list[Trainer | Task]:
-        """List every trainer and task whose code it runs."""
-        trainers = [step.trainer for step in self.training.lineage()]
-        return [*trainers, *(step.task for step in self.evaluations.values())]
-
-    def steps(self) -> list[Training | Evaluation]:
-        return [self.training, *self.evaluations.values()]
-
-    def preparations(self) -> Iterator[Preparation]:
-        yield from self.training.preparations()
-        yield from (step.data for step in self.evaluations.values() if step.data)
-
-    def labels(self) -> list[Row]:
-        """Describe each step that gives rows."""
-        resources = Evaluation(Resources(), None, "", "", _RESOURCES, self.training.key)
-        model = self.training.labels()
-        return [model | step.labels() for step in (*self.evaluations.values(), resources)]
-
-
-def _names(task: Task) -> Row:
-    return {"task": task.name, "task_params": params(task), "task_label": label(task)}
-
-
-def data_labels(data: Preparation | None) -> Row:
-    if data is None:
-        return {"data": "", "data_digest": "", "held_out": False}
-    return {"data": data.label, "data_digest": data.identity, "held_out": data.held_out}
 
 
 def fits(task: Task, model: type[Model], data: Dataset | None) -> bool:
@@ -160,7 +49,11 @@ class Planner:
         )
         self._preparations: dict[tuple[type, str], Preparation] = {}
 
-    def cells(self, suite: Suite, executor: Executor | None = None) -> list[Cell]:
+    def cells(self, suite: Suite) -> list[Cell]:
+        return merged(cell for group in self.groups(suite) for cell in group)
+
+    def groups(self, suite: Suite, executor: Executor | None = None) -> list[list[Cell]]:
+        """Return the cells of each of `suite.complete_groups()`. One model may be in several."""
         executor = executor or Local()
         threads = max(available_cores() // (executor.jobs or 1), 1) if executor.is_local else 1
         device_for = resolve_device if executor.is_local else _device_elsewhere
@@ -171,19 +64,20 @@ class Planner:
             sum(len(_seeds(group)) * len(pairings) for group, pairings in groups),
             sum(len(_seeds(group)) * len(p.tasks) for group, pairings in groups for p in pairings),
         )
-        cells: dict[str, Cell] = {}
-        for group, pairings in groups:
-            for seed in _seeds(group):  # outermost, so that rivals take turns on the machine
-                for trainer, data, tasks in pairings:
-                    device = device_for(trainer.runs_on(suite.device))
-                    step = self.training(
-                        trainer, data, Settings(seed, group.threads or threads, device)
-                    )
-                    cell = cells.setdefault(step.key + (data.label if data else ""), Cell(step, {}))
-                    for task in tasks:
-                        evaluation = task.of(step.key)
-                        cell.evaluations.setdefault(evaluation.key, evaluation)
-        return list(cells.values())
+
+        def cell(group: Group, seed: int, pairing: _Pairing) -> Cell:
+            trainer, data, tasks = pairing
+            device = device_for(trainer.runs_on(suite.device))
+            step = self.training(trainer, data, Settings(seed, group.threads or threads, device))
+            evaluations: dict[str, Evaluation] = {}
+            for each in (task.of(step.key) for task in tasks):
+                evaluations.setdefault(each.key, each)
+            return Cell(step, evaluations)
+
+        return [  # seeds are outermost, so that rivals take turns on the machine
+            [cell(group, seed, pairing) for seed in _seeds(group) for pairing in pairings]
+            for group, pairings in groups
+        ]
 
     def preparation(self, dataset: Dataset, hold_out: bool = False) -> Preparation:
         used = dataset.with_test_split() if hold_out else dataset
@@ -214,7 +108,7 @@ class Planner:
             data = self.preparation(self.one_dataset(own, task.takes, task.name, "tasks"))
         identity = digest(options_digest(task), task.version, data and data.identity)
         recipe = digest(identity, self._code(type(task)).digest, data and data.key)
-        return Evaluation(task, data, identity, recipe, _names(task))
+        return Evaluation(task, data, identity, recipe, task_labels(task))
 
     def tasks(self, given: Sequence[Any]) -> list[Task]:
         tasks = self._resolvers["tasks"].components("task", given)

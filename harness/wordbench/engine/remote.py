@@ -13,7 +13,7 @@ from wordbench.contracts import Component
 from wordbench.engine import steps, visits
 from wordbench.engine.digests import digest, file_digest, path_digest
 from wordbench.engine.likeness import Code, survey
-from wordbench.engine.plan import Cell, Evaluation, Training
+from wordbench.engine.cells import Cell, Evaluation, Training
 from wordbench.engine.processes import Launch, Status
 from wordbench.engine.sites import Site
 from wordbench.engine.store import Store

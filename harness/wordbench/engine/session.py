@@ -20,16 +20,10 @@ from wordbench.corpus.datasets import TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
 from wordbench.devices import available_cores, resolve_device
 from wordbench.engine import steps
+from wordbench.engine.cells import Evaluation, Settings, Training, data_labels, merged
 from wordbench.engine.claims import planned_claims
 from wordbench.engine.locks import in_use
-from wordbench.engine.plan import (
-    Evaluation,
-    Planner,
-    Settings,
-    Training,
-    data_labels,
-    fits,
-)
+from wordbench.engine.plan import Planner, fits
 from wordbench.engine.progress import Display
 from wordbench.engine.registry import Registry
 from wordbench.engine.resolve import Resolver, label, validated
@@ -63,8 +57,9 @@ class Session:
         base = Suite() if suite is None else read_suite(suite, self.registry)
         with _data_arguments(data) as given:
             whole = base.overridden(data=given, **overrides)
-            planner = Planner(self.registry, whole.bases)
-            cells, claims = planner.cells(whole, executor), planned_claims(whole, planner, executor)
+            groups = Planner(self.registry, whole.bases).groups(whole, executor)
+            cells = merged(cell for group in groups for cell in group)
+            claims = planned_claims(whole, groups)
             store = Store.open(out, create=True)
             runner = Runner(
                 store, self.display, self.registry.files, whole.timeout, debug, executor

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordbench.engine import steps
 from wordbench.engine.measure import describe_machine
-from wordbench.engine.plan import Cell, Evaluation, Training
+from wordbench.engine.cells import Cell, Evaluation, Training
 from wordbench.engine.store import Store
 from wordbench.engine.workers import InProcess, Progress, Worker
 from wordbench.results import Outcome

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from wordbench.contracts import Context, Data, Scores, Task
 from wordbench.engine.digests import data_digest
 from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
-from wordbench.engine.plan import Evaluation, Preparation, Settings, Training
+from wordbench.engine.cells import Evaluation, Preparation, Settings, Training
 from wordbench.engine.pruning import OURS
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
