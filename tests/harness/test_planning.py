@@ -103,6 +103,13 @@ def test_a_suite_reads_paths_from_its_own_folder_and_groups_inherit(tmp_path):
     assert len(planner.cells(suite.overridden(seeds=1))) == 3
 
 
+def test_another_task_keeps_a_suites_own_trainers_beside_those_of_its_claims():
+    claim = {"says": "", "trainers": "skipgram[dim=[4,8]]", "metric": "accuracy", "at_least": 0}
+    suite = Suite(trainers="cbow", data="ptb", tasks="analogy", claims=[claim])
+    cells = Planner(Registry()).cells(suite.overridden(tasks="similarity"))
+    assert [cell.training.trainer.name for cell in cells] == ["cbow", "skipgram", "skipgram"]
+
+
 def test_paths_in_arguments_start_from_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.txt").write_text("a b")

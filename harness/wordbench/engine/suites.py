@@ -125,11 +125,13 @@ class Suite(Group):
 
     def complete_groups(self) -> list[Group]:
         shared = {key: getattr(self, key) for key in Group.model_fields}
-        own = [] if self.claims and not self.trainers else [Group()]
         return [
             Group.model_construct(**shared | {key: value for key, value in group if value})
-            for group in [*(self.groups or own), *self.claims]
+            for group in [*self._plain_groups(), *self.claims]
         ]
+
+    def _plain_groups(self) -> list[Group]:
+        return self.groups or ([] if self.claims and not self.trainers else [Group()])
 
     def overridden(self, **given: Any) -> "Suite":
         """Replace what the arguments give, in every group."""
@@ -137,7 +139,7 @@ class Suite(Group):
         checked = validated(Suite, given, "run")
         changes = {key: getattr(checked, key) for key in given}
         of_groups = {key: value for key, value in changes.items() if key in Group.model_fields}
-        groups = [group.model_copy(update=of_groups) for group in self.groups]
+        groups = [group.model_copy(update=of_groups) for group in self._plain_groups()]
         claims = [claim.model_copy(update=of_groups) for claim in self.claims]
         if changes.keys() & {"trainers", "tasks"}:  # the claims were about others
             groups, claims = [*groups, *claims], []
