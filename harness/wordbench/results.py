@@ -1,6 +1,6 @@
 """What a run found: outcomes of steps, the rows made of them, and the contract of a report."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -12,8 +12,23 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 """One metric of one cell. docs/results.md lists the fields."""
 
+TRAINING_FAILED = "training failed"
+"""Starts the reason of a task that had no model to score."""
+
 _FIRST_COLUMNS = ("trainer", "params", "data", "seed", "task", "metric", "value", "status")
 _NO_METRIC = {"metric": None, "section": None, "value": None, "unit": "", "better": None}
+
+
+def are_trained(rows: Iterable[Row]) -> bool:
+    """Tell a run's rows, which vary by seed, from the scores that `eval` gives to model files.
+
+    Only a run's have a time, or resources. `--metric` may have left the resources out.
+    """
+    return any(row.get("time") or row["task"] == "resources" for row in rows)
+
+
+def had_no_model(row: Row) -> bool:
+    return bool(row["reason"].startswith(TRAINING_FAILED))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from wordbench.engine.store import MODEL_FILE, Store, write_step
 from wordbench.engine.workers import InProcess, Progress, StepFailed, Worker
 from wordbench.executors.contract import Executor, Local
 from wordbench.files import build_once, locked, replacing
-from wordbench.results import Outcome, Results
+from wordbench.results import TRAINING_FAILED, Outcome, Results
 
 
 def prepare_all(preparations: Iterable[Preparation], display: Display) -> None:
@@ -116,7 +116,7 @@ class Runner:
             self._fail_tasks(cell, failure)
 
     def _fail_tasks(self, cell: Cell, failure: Outcome) -> None:
-        reason = f"training failed: {failure.reason}"
+        reason = f"{TRAINING_FAILED}: {failure.reason}"
         for key in cell.evaluations:
             self.store.record_failure(key, replace(failure, reason=reason, log=""))
 

@@ -13,7 +13,7 @@ from wordbench.gate.limits import Allowance, Limits, direction
 from wordbench.gate.matching import Rows, matched_tasks, matched_variants
 from wordbench.reports.columns import COST_UNITS
 from wordbench.reports.selection import grouped, selected
-from wordbench.results import Results, Row
+from wordbench.results import Results, Row, are_trained, had_no_model
 from wordbench.stats import Sample, difference, holm, incomparable
 from wordbench.stats.estimates import ALPHA
 
@@ -96,7 +96,6 @@ def _of_variant(
         yield _about(base[0], "worse", "missing")
         return
     old, fresh = ([row for row in rows if row["task"] == "resources"] for rows in (base, new))
-    trained = any(row.get("time") for row in base + new)  # rows from `eval` belong to no run
     if failure := _of_failures(old, fresh, "training"):
         yield failure
         if failure.verdict == "worse" or not any(row["metric"] for row in new):
@@ -111,7 +110,7 @@ def _of_variant(
             yield own
             if own.verdict == "worse":
                 continue
-        yield from _of_task(before, after, limits, chosen, trained)
+        yield from _of_task(before, after, limits, chosen, are_trained(base + new))
 
 
 def _of_task(
@@ -151,7 +150,7 @@ def _exactly(trial: _Trial) -> Finding:
 
 
 def _was_tried(row: Row) -> bool:
-    return row["task"] != "resources" and not row["reason"].startswith("training failed")
+    return row["task"] != "resources" and not had_no_model(row)
 
 
 def _of_failures(base: Rows, new: Rows, task: str) -> Finding | None:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from wordbench.errors import InputError, suggest
 from wordbench.reports.columns import Column, Entry
 from wordbench.reports.selection import grouped, selected
-from wordbench.results import Results, Row
+from wordbench.results import Results, Row, are_trained, had_no_model
 from wordbench.stats import Sample, Sampler, on_common_items
 from wordbench.stats.samples import unpaired
 
@@ -54,7 +54,7 @@ def tables(
     builder = _Builder(
         Sampler(results) if len(steps) <= MOST_PAIRED else unpaired,
         baseline or results.suite.get("baseline"),
-        trained=any(row["task"] == "resources" for row in results.rows),
+        are_trained(results.rows),
     )
     made = [builder.table(name, group) for name, group in zip(names, groups.values(), strict=True)]
     if (wanted := builder.baseline) and made and all(table.baseline is None for table in made):
@@ -108,7 +108,7 @@ class _Builder:
             f"{'training' if row['task'] == 'resources' else row['task_label']}: {row['reason']}"
             for label, each in zip(labels, own, strict=True)
             for row in each
-            if row["reason"] and not row["reason"].startswith("training failed")
+            if row["reason"] and not had_no_model(row)
         ]
         title = ", ".join(facts)
         notes = list(dict.fromkeys(notes))

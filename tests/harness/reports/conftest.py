@@ -44,7 +44,8 @@ def with_items():
     def make(trained=True, **scores):
         found, items = [], {}
         for variant, matrix in scores.items():
-            own = make_rows(variant, "accuracy", np.nanmean(matrix, axis=1).tolist())
+            means = np.nanmean(matrix, axis=1).tolist()
+            own = make_rows(variant, "accuracy", means, time="2027" if trained else None)
             items |= {row["key"]: {"accuracy": each} for row, each in zip(own, matrix, strict=True)}
             found += own + make_rows(variant, "train_seconds", [1.0] * len(matrix)) * trained
         return Results(found, items=lambda key: items.get(key, {}))

@@ -130,3 +130,10 @@ def test_times_from_unlike_machines_are_not_pooled(rows):
 def test_a_repeated_cell_is_not_another_seed(rows):
     found = rows("a", "accuracy", [0.5, 0.6])
     assert Terminal().render(Results(found * 3)) == Terminal().render(Results(found))
+
+
+def test_a_run_saved_without_its_resources_is_not_taken_for_model_files(rows):
+    found = rows("a", "accuracy", [0.9], item_error=0.01) + rows("b", "accuracy", [0.1])
+    assert "nothing is tested" in Terminal(baseline="a").render(Results(found))
+    files = [row | {"time": None} for row in found]
+    assert "(-80.0†)" in Terminal(baseline="a").render(Results(files))

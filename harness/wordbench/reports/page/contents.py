@@ -13,7 +13,7 @@ from wordbench.reports.comparison import Table, tables, variant_of
 from wordbench.reports.page.charts import TableCharts, history_charts
 from wordbench.reports.page.vega import PALETTE, Chart
 from wordbench.reports.selection import grouped
-from wordbench.results import Results, Row
+from wordbench.results import Results, Row, had_no_model
 from wordbench.topics.model import TopicModel
 
 _MOST_TOPIC_MODELS = 12
@@ -67,9 +67,5 @@ def topic_words(results: Results) -> dict[str, tuple[int, list[list[str]]]]:
 
 def failures(results: Results) -> list[list[Row]]:
     """Group the failed steps by what failed and why. Tasks without a model are left out."""
-    failed = (
-        row
-        for row in results.rows
-        if row["status"] == "failed" and not row["reason"].startswith("training failed")
-    )
+    failed = (row for row in results.rows if row["status"] == "failed" and not had_no_model(row))
     return list(grouped(failed, itemgetter("variant", "data", "task_label", "reason")).values())

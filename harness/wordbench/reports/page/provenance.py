@@ -7,7 +7,7 @@ from typing import Any
 from wordbench.contracts import Dataset
 from wordbench.declared import declared
 from wordbench.reports.selection import grouped
-from wordbench.results import Results, Row
+from wordbench.results import Results, Row, are_trained
 
 _SYNTHETIC = " (synthetic)"
 
@@ -56,21 +56,19 @@ def commands(results: Results, steps: list[Row]) -> list[str]:
             recorded.append(shlex.join(run["command"]))
             spoken_for |= own
     others = [row for row in steps if row.get("key") not in spoken_for]
-    trained = {row["recipe"] for row in steps if row["task"] == "resources"}
     variants = grouped(others, lambda row: (row["recipe"], row["data"]))
-    alike = grouped(variants.values(), lambda rows: _arguments(rows, rows[0]["recipe"] in trained))
-    for (verb, *arguments), members in alike.items():
+    for (verb, *arguments), members in grouped(variants.values(), _arguments).items():
         flag = ["-t"] if verb == "run" else []
         named = [part for rows in members for part in (*flag, rows[0]["variant"])]
         recorded.insert(0, shlex.join(["wordbench", verb, *named, *arguments]))
     return _distinct(reversed(recorded))
 
 
-def _arguments(rows: list[Row], trained: bool) -> tuple[str, ...]:
+def _arguments(rows: list[Row]) -> tuple[str, ...]:
     tasks = _distinct(row["task_label"] for row in rows if row["task"] != "resources")
     data = ["-d", rows[0]["data"].removesuffix(_SYNTHETIC)] if rows[0]["data"] else []
     arguments = [*data, *(part for task in tasks for part in ("-e", task))]
-    if not trained:
+    if not are_trained(rows):
         return "eval", *arguments
     seeds = max(row["seed"] for row in rows) + 1
     return "run", *arguments, "--seeds", str(seeds), "--threads", str(rows[0]["threads"])
