@@ -8,6 +8,7 @@ from wordbench.engine.session import Session
 from wordbench.engine.stored import stored_results
 from wordbench.engine.suites import as_list
 from wordbench.files import Location
+from wordbench.model_files import load_model
 from wordbench.models import Model
 
 if TYPE_CHECKING:
@@ -74,7 +75,8 @@ def evaluate(
 
 def load(path: Location, *, plugins: Iterable[Location] = ()) -> Any:
     """Open a model file: wordbench's own, word2vec text or binary, or GloVe text."""
-    return Session(plugins).load(path)
+    Session(plugins)  # imports the classes that a file may name
+    return load_model(path, Model)
 
 
 def open_data(

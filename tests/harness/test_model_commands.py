@@ -21,3 +21,10 @@ def test_a_second_data_set_is_refused(cli, tmp_path, themed_text):
     done = cli("train", "cbow", "-d", themed_text, "-d", "wiki-sample", "-o", "model", status=2)
     assert "-d is given 2 times" in done.stderr
     assert not (tmp_path / "model").exists()
+
+
+def test_eval_passes_over_no_data_in_silence(cli, tmp_path):
+    (tmp_path / "vectors.txt").write_text("cat 1 0\ndog 1 1\n")
+    command = "eval", "vectors.txt", "-e", "similarity", "-d", "pairs.csv"
+    assert "Warning: no task here uses -d" in cli(*command).stderr
+    assert "-d is given 2 times" in cli(*command, "-d", "more.csv", status=2).stderr

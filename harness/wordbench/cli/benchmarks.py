@@ -80,15 +80,10 @@ def run(
     common.reserve_standard_output()
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None, baseline)
-    chosen: dict[str, object] = {
-        "trainers": trainers,
-        "tasks": tasks,
-        "seeds": seeds,
-        "threads": threads,
-    }
-    chosen |= {"device": device, "timeout": timeout}
+    chosen = {"trainers": trainers, "tasks": tasks, "seeds": seeds, "threads": threads}
     where = session.executor(executor, jobs=jobs, memory=memory, scheduler=scheduler)
-    printer.finish(session.run(suite, out, debug, data, where, **chosen))
+    results = session.run(suite, out, debug, data, where, device=device, timeout=timeout, **chosen)
+    printer.finish(results)
 
 
 @app.command("eval")
@@ -96,7 +91,8 @@ def evaluate(
     models: Annotated[list[str], Argument(help="Model files, wordbench's or not.")],
     tasks: common.Tasks = None,
     data: Annotated[
-        str | None, Option("--data", "-d", metavar="SPEC", help="Data for tasks that need it.")
+        list[str] | None,
+        Option("--data", "-d", metavar="SPEC", help="Data for tasks that need it."),
     ] = None,
     threads: common.Threads = None,
     device: common.Device = None,
@@ -110,4 +106,5 @@ def evaluate(
     common.reserve_standard_output()
     session = common.open_session(plugins, quiet)
     printer = common.Printer(session, format, metrics, None, baseline)
-    printer.finish(session.evaluate(models, tasks, data, threads, device or "auto"))
+    given = common.one_dataset(data, "-d")
+    printer.finish(session.evaluate(models, tasks, given, threads, device or "auto"))

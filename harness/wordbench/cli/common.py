@@ -2,8 +2,9 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -14,8 +15,6 @@ from wordbench.files import replacing, without_compression
 if TYPE_CHECKING:
     from wordbench.engine.session import Session
     from wordbench.results import Results
-
-Wanted = TypeVar("Wanted")
 
 Tasks = Annotated[
     list[str] | None,
@@ -82,11 +81,14 @@ def open_session(plugins: list[Path] | None, quiet: bool = False) -> "Session":
     return session
 
 
-def load_model(session: "Session", path: Path, wanted: type[Wanted], called: str) -> Wanted:
-    model = session.load(path)
-    if not isinstance(model, wanted):
-        raise InputError(f"{path} holds {model.kind}, not {called}.")
-    return model
+def one_dataset(given: list[str] | None, flag: str) -> str | None:
+    """An option that is not a list would keep the last of several, and say nothing."""
+    if given and len(given) > 1:
+        raise InputError(
+            f"{flag} is given {len(given)} times, and takes one data set. "
+            "To use several files together, put them in a folder."
+        )
+    return given[0] if given else None
 
 
 def check_output(path: Path) -> None:
@@ -94,6 +96,14 @@ def check_output(path: Path) -> None:
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"Cannot write the file {path}.")
+
+
+def format_of(output: Path | None, by_suffix: Mapping[str, str]) -> str:
+    """Choose a format for a call that names none."""
+    suffix = without_compression(output).suffix.lower() if output else ""
+    if suffix and suffix not in by_suffix:
+        raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
+    return by_suffix.get(suffix, "table")
 
 
 class Printer:
@@ -107,13 +117,9 @@ class Printer:
         output: Path | None,
         baseline: str | None = None,
     ) -> None:
-        if output and not format:
-            suffix = without_compression(output).suffix.lower()
-            formats = session.registry.entries["format"].items()
-            format = next((n for n, each in formats if suffix in each.suffixes), None)
-            if not format and suffix:
-                raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
-        self.format = session.registry.find("format", format or "table")(metrics or (), baseline)
+        formats = reversed(session.registry.entries["format"].items())  # the first one wins
+        format = format or format_of(output, {s: n for n, each in formats for s in each.suffixes})
+        self.format = session.registry.find("format", format)(metrics or (), baseline)
         self._output = output
 
     def show(self, results: "Results") -> None:

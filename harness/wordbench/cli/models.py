@@ -1,19 +1,16 @@
 """The commands that make and use one model."""
 
 import csv
-import itertools
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
-from wordbench.errors import InputError
-
-if TYPE_CHECKING:
-    from wordbench.engine.session import Session
+from wordbench.model_files import load_model
+from wordbench.reports.rows import csv_field
+from wordbench.reports.text import plain
 
 app = Typer()
 
@@ -43,7 +40,7 @@ def train(
     """Train one model on all of the data, and save it."""
     common.check_output(output)
     model, outcome = common.open_session(plugins, quiet).train(
-        trainer, _one(data, "-d"), seed, output, threads=threads, device=device
+        trainer, common.one_dataset(data, "-d"), seed, output, threads=threads, device=device
     )
     model.save(output)
     if not quiet:
@@ -65,21 +62,20 @@ def topics(
     quiet: common.Quiet = False,
 ) -> None:
     """Show a model's topics, or find them in new documents."""
-    from wordbench.reports.text import Terminal
     from wordbench.topics.model import TopicModel
 
     session = common.open_session(plugins, quiet)
-    model = common.load_model(session, model_file, TopicModel, "topics")
-    if (documents := _one(infer, "--infer")) is None:
+    model = load_model(model_file, TopicModel)
+    if (documents := common.one_dataset(infer, "--infer")) is None:
         for topic, words in enumerate(model.top_words(top)):
-            print(f"{topic:>{len(str(model.topics - 1))}}  {Terminal().escape(' '.join(words))}")
+            print(f"{topic:>{len(str(model.topics - 1))}}  {plain(' '.join(words))}")
         return
-    mixtures = (row for rows in session.encode(model, documents, threads) for row in rows.tolist())
+    mixtures = session.encode(model, documents, threads)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["document", *(f"topic_{topic}" for topic in range(model.topics))])
     template = " %.6g" * model.topics
-    for mixture, name in zip(mixtures, _document_names(session, documents), strict=False):
-        writer.writerow([name, *(template % tuple(mixture)).split()])
+    for mixture, name in mixtures:
+        writer.writerow([csv_field(plain(name)), *(template % tuple(mixture)).split()])
 
 
 @app.command()
@@ -97,34 +93,11 @@ def rank(
 ) -> None:
     """Order substitutes for a word in a sentence, simplest first."""
     from wordbench.ranking.model import Ranker
-    from wordbench.reports.text import Terminal
 
-    model = common.load_model(common.open_session(plugins), model_file, Ranker, "a ranker")
+    common.open_session(plugins)  # imports the classes that a file may name
+    model = load_model(model_file, Ranker)
     options = {"occurrence": occurrence, "proposals": proposals}
     for candidate, score in model.rank(
         sentence, word, candidates or (), device=device or "auto", **options
     ):
-        print(f"{Terminal().escape(candidate)}\t{score:.3f}")
-
-
-def _one(given: list[str] | None, flag: str) -> str | None:
-    if given and len(given) > 1:
-        raise InputError(
-            f"{flag} is given {len(given)} times, and takes one data set. "
-            "To use several files together, put them in a folder."
-        )
-    return given[0] if given else None
-
-
-def _document_names(session: "Session", data: str) -> Iterator[object]:
-    """The documents of a folder go by their files, and all others by number."""
-    from wordbench.corpus.corpus import Corpus
-    from wordbench.corpus.datasets import TextFiles
-    from wordbench.engine.plan import Planner
-    from wordbench.reports.rows import csv_field
-    from wordbench.reports.text import Terminal
-
-    dataset = Planner(session.registry).one_dataset(data, Corpus, "inference")
-    if isinstance(dataset, TextFiles) and dataset.path.is_dir():
-        return map(csv_field, map(Terminal().escape, dataset.document_names()))
-    return itertools.count(1)
+        print(f"{plain(candidate)}\t{score:.3f}")

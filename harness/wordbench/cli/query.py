@@ -10,6 +10,8 @@ from typer import Argument, Exit, Option, Typer
 from wordbench.cli import common
 from wordbench.errors import InputError
 from wordbench.files import check_decoded, reading
+from wordbench.model_files import load_model
+from wordbench.reports.text import plain
 
 if TYPE_CHECKING:
     from wordbench.vectors.queries import Answer
@@ -36,9 +38,10 @@ def query(
     """Print the nearest words: query, neighbour and cosine, with tabs between."""
     from wordbench.vectors.model import WordVectors
 
-    model = common.load_model(common.open_session(plugins), model_file, WordVectors, "word vectors")
     if file and expressions:
         raise InputError("Give queries or --file, not both.")
+    common.open_session(plugins)  # imports the classes that a file may name
+    model = load_model(model_file, WordVectors)
     if plot:
         from wordbench.vectors.plot import word_map
 
@@ -73,15 +76,13 @@ def _prompts() -> Iterator[str]:
 
 def _show(answers: Iterable["Answer"]) -> bool:
     """Returns whether every query had an answer."""
-    from wordbench.reports.text import Terminal
-
-    answered, escape = True, Terminal().escape
+    answered = True
     for expression, neighbours, unknown in answers:
         if unknown:
             answered = False
             print(unknown, file=sys.stderr)
-        asked = escape(expression)
+        asked = plain(expression)
         sys.stdout.writelines(
-            f"{asked}\t{escape(word)}\t{value:.4f}\n" for word, value in neighbours
+            f"{asked}\t{plain(word)}\t{value:.4f}\n" for word, value in neighbours
         )
     return answered

@@ -9,7 +9,6 @@ from typer import Argument, Exit, Option, Typer
 
 from wordbench.cli import common
 from wordbench.errors import InputError
-from wordbench.files import without_compression
 
 app = Typer()
 
@@ -136,9 +135,6 @@ def _check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
 def _gate_format(format: str | None, output: Path | None) -> str:
     from wordbench.gate.comparison import FORMATS, check_format
 
-    if not format and output and (suffix := without_compression(output).suffix.lower()):
-        format = next((name for name, its in FORMATS.items() if its == suffix), None)
-        if not format:
-            raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
-    check_format(format or "table")
-    return format or "table"
+    format = format or common.format_of(output, FORMATS)
+    check_format(format)
+    return format

@@ -13,6 +13,7 @@ from typer import Argument, Option, Typer
 from wordbench.cli.common import grid
 from wordbench.errors import InputError, suggest
 from wordbench.files import cache_folder
+from wordbench.reports.text import plain
 
 store_app = Typer(name="store", help="Inspect and prune a store.", no_args_is_help=True)
 cache_app = Typer(name="cache", help="Inspect and prune the cache.", no_args_is_help=True)
@@ -29,9 +30,8 @@ def store_info(folder: Folder = None) -> None:
     """Show a store's cells and latest runs, and what takes its space."""
     from wordbench.engine import pruning
     from wordbench.engine.store import Store
-    from wordbench.reports.text import Terminal
 
-    store, plain = Store.open(folder), Terminal().escape
+    store = Store.open(folder)
     runs = store.runs()
     cells: dict[tuple[str, str], Counter[str]] = {}
     for row in {row["key"]: row for row in store.results(runs).rows}.values():

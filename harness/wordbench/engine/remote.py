@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from wordbench.contracts import Component
 from wordbench.engine import steps, visits
+from wordbench.engine.cells import Cell, Evaluation, Training
 from wordbench.engine.digests import digest, file_digest, path_digest
 from wordbench.engine.likeness import Code, survey
-from wordbench.engine.cells import Cell, Evaluation, Training
 from wordbench.engine.processes import Launch, Status
 from wordbench.engine.sites import Site
 from wordbench.engine.store import Store

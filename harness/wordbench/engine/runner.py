@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from wordbench.engine import steps
+from wordbench.engine.cells import Cell, Evaluation, Preparation, Training
 from wordbench.engine.dispatch import Dispatcher, Job, Place
 from wordbench.engine.edits import PluginSources
 from wordbench.engine.locks import in_use
-from wordbench.engine.cells import Cell, Evaluation, Preparation, Training
 from wordbench.engine.processes import Launch, Process
 from wordbench.engine.progress import Display
 from wordbench.engine.remote import Acquaintance, RemoteSite

@@ -1,22 +1,20 @@
 """What the command line and the Python API both do, from arguments to results."""
 
+import itertools
 import os
 import sys
 import tempfile
 import traceback
 import uuid
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from wordbench.archive import is_archive
 from wordbench.contracts import Data, Dataset
 from wordbench.corpus.corpus import Corpus
-from wordbench.corpus.datasets import TokenLists
+from wordbench.corpus.datasets import TextFiles, TokenLists
 from wordbench.corpus.encoder import DocumentEncoder
 from wordbench.devices import available_cores, resolve_device
 from wordbench.engine import steps
@@ -30,10 +28,11 @@ from wordbench.engine.resolve import Resolver, label, validated
 from wordbench.engine.runner import Runner, prepare_all, title
 from wordbench.engine.store import Store
 from wordbench.engine.suites import Suite, as_list, read_suite
-from wordbench.errors import InputError, TrainingError, describe
+from wordbench.errors import InputError, InputWarning, TrainingError, describe
 from wordbench.executors.contract import Executor, Local
 from wordbench.files import Location, cache_folder
-from wordbench.models import Model, read_model
+from wordbench.model_files import load_model
+from wordbench.models import Model
 from wordbench.results import Outcome, Results
 
 
@@ -119,6 +118,9 @@ class Session:
             kind = next((t.takes for t in wanted if t.takes and not hasattr(t, "data")), None)
             if kind and len(given) != 1:
                 raise InputError(f"A task here scores a model on {kind.kind}: give one with -d.")
+            if given and not kind:
+                unused = "no task here uses -d. Give a task its own: 'similarity[data=FILE]'."
+                warnings.warn(unused, InputWarning, stacklevel=3)
             dataset = planner.one_dataset(given[0], kind, "eval") if kind else None
             shared = planner.preparation(dataset) if dataset else None
             for number, each in enumerate(models, 1):
@@ -127,7 +129,7 @@ class Session:
                 planned = [planner.evaluation(task, shared).of(key) for task in wanted]
                 prepare_all((step.data for step in planned if step.data), self.display)
                 steps.check(planned)
-                model = each if isinstance(each, Model) else self.load(each)
+                model = each if isinstance(each, Model) else load_model(each, Model)
                 labels = {"trainer": name, "params": {}, "variant": name, "model": model.kind}
                 labels |= {**data_labels(shared), **vars(settings), "recipe": key}
                 fitting = [step for step in planned if fits(step.task, type(model), dataset)]
@@ -155,8 +157,11 @@ class Session:
 
     def encode(
         self, model: DocumentEncoder, data: str, threads: int | None
-    ) -> Iterator[NDArray[np.float32]]:
-        """Stream the rows of a data set's documents. Text is cut as the model's own was."""
+    ) -> Iterator[tuple[list[float], str]]:
+        """Stream each document's row and name: its file in a folder, or else its number.
+
+        Text is cut as the model's own was.
+        """
         planner = Planner(self.registry)
         dataset = planner.one_dataset(data, Corpus, "inference")
         unset = type(dataset).model_fields.keys() - dataset.model_fields_set
@@ -164,17 +169,11 @@ class Session:
         step = planner.preparation(dataset.model_copy(update=options))
         prepare_all([step], self.display)
         corpus = Corpus.open(steps.prepared_folder(step))
-        return model.encode_corpus(corpus, threads or available_cores())
-
-    def load(self, location: Location) -> Model:
-        path = Path(location).expanduser()
-        if not path.is_file():
-            raise InputError(f"There is no model file {path}.")
-        if is_archive(path):
-            return read_model(path)
-        from wordbench.vectors.reading import read_vectors
-
-        return read_vectors(path)
+        blocks = model.encode_corpus(corpus, threads or available_cores())
+        names: Iterator[str] = map(str, itertools.count(1))
+        if isinstance(dataset, TextFiles) and dataset.path.is_dir():
+            names = dataset.document_names()
+        return zip((row for rows in blocks for row in rows.tolist()), names, strict=False)
 
     def _score(
         self, step: Evaluation, model: Model, name: str, settings: Settings

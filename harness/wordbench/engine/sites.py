@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from wordbench.engine import steps
-from wordbench.engine.measure import describe_machine
 from wordbench.engine.cells import Cell, Evaluation, Training
+from wordbench.engine.measure import describe_machine
 from wordbench.engine.store import Store
 from wordbench.engine.workers import InProcess, Progress, Worker
 from wordbench.results import Outcome

@@ -8,7 +8,6 @@ import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.contracts import Context, Data, Scores, Task
+from wordbench.engine.cells import Evaluation, Preparation, Settings, Training
 from wordbench.engine.digests import data_digest
 from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
-from wordbench.engine.cells import Evaluation, Preparation, Settings, Training
 from wordbench.engine.pruning import OURS
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
@@ -181,9 +180,9 @@ def score(
         reason=scores.reason,
         basis=scores.basis,
         curves=context.curves,
+        provenance=describe_machine(settings.device),
     )
-    items = {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
-    return replace(outcome, provenance=describe_machine(settings.device)), items
+    return outcome, {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
 
 
 def evaluate(

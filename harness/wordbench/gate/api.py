@@ -63,7 +63,6 @@ def compare_interleaved(
     if seeds < 1:
         raise InputError(f"seeds should be 1 or more, and is {seeds}.")
     arguments = [str(suite), *["--threads", str(threads)] * bool(threads), *["--quiet"] * quiet]
-    cache_folder().mkdir(parents=True, exist_ok=True)
     with (
         in_use(cache_folder()),
         tempfile.TemporaryDirectory(prefix=".compare-", dir=cache_folder()) as scratch,

@@ -1,6 +1,5 @@
 """The outcome of the gate, for people, pull requests and programs."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -9,13 +8,14 @@ from typing import TYPE_CHECKING, get_args
 from wordbench.errors import InputError, suggest
 from wordbench.gate.verdicts import Finding, Verdict
 from wordbench.reports.columns import COST_UNITS, Column, Entry
+from wordbench.reports.rows import json_list
 from wordbench.reports.text import Markdown, Tabulated, Terminal
 from wordbench.stats import Sample
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS = {"table": ".txt", "markdown": ".md", "json": ".json"}
+FORMATS = {".txt": "table", ".md": "markdown", ".json": "json"}
 _MOST_LINES = 120  # of each table in Markdown: GitHub refuses a comment of 65,536 characters
 _LONGEST_REASON = 120
 
@@ -53,7 +53,7 @@ class Comparison:
     def render(self, format: str = "table") -> str:
         check_format(format)
         if format == "json":
-            return "[\n" + ",\n".join(json.dumps(asdict(each)) for each in self.findings) + "\n]\n"
+            return json_list(map(asdict, self.findings))
         ordered = sorted(self.findings, key=lambda each: get_args(Verdict).index(each.verdict))
         if format == "table":
             return _paragraphs(_grid(ordered, Terminal()), *self.remarks, self.summary)
@@ -66,8 +66,8 @@ class Comparison:
 
 
 def check_format(format: str) -> None:
-    if format not in FORMATS:
-        raise InputError(f"There is no format {format!r} here. {suggest(format, FORMATS)}")
+    if format not in (known := FORMATS.values()):
+        raise InputError(f"There is no format {format!r} here. {suggest(format, known)}")
 
 
 def printed(unit: str, *values: float | None) -> Column:

@@ -1,7 +1,6 @@
 """Results by commit, and the commits at which a metric stepped."""
 
 import itertools
-import json
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -18,6 +17,7 @@ from wordbench.gate.comparison import change, check_format, metric_name, printed
 from wordbench.gate.limits import Limits, direction
 from wordbench.gate.matching import Rows, tasks, variants
 from wordbench.reports.columns import COST_UNITS
+from wordbench.reports.rows import json_list
 from wordbench.reports.selection import grouped, selected
 from wordbench.reports.text import Markdown, Terminal
 from wordbench.results import Results, Row
@@ -103,7 +103,7 @@ class History:
     def render(self, format: str = "table", last: int = _SHOWN_COMMITS) -> str:
         check_format(format)
         if format == "json":
-            return "[\n" + ",\n".join(map(json.dumps, self.records())) + "\n]\n"
+            return json_list(self.records())
         if not self.series:
             return "There are no results.\n"
         writer = Terminal() if format == "table" else Markdown()

@@ -11,13 +11,6 @@ def register_formats(register: Register) -> None:
     from wordbench.reports.text import Latex, Markdown, Terminal
 
     for_people = Terminal, Markdown, Latex, Html
-    for each in (
-        *for_people,
-        Csv,
-        Json,
-        Baseline,
-        PytestBenchmark,
-        BiggerIsBetter,
-        SmallerIsBetter,
-    ):
+    for_programs = Csv, Json, Baseline, PytestBenchmark, BiggerIsBetter, SmallerIsBetter
+    for each in (*for_people, *for_programs):
         register(each)

@@ -20,9 +20,8 @@ class Finding(NamedTuple):
 
 def findings(results: Results) -> list[Finding]:
     """A claim is reproduced if its interval lies inside its bounds, and not if wholly outside."""
-    claims = results.suite.get("claims", [])
-    sample = Sampler(results) if claims else None
-    return [_judged(claim, results.rows, sample) for claim in claims if sample]
+    sample = Sampler(results)
+    return [_judged(claim, results.rows, sample) for claim in results.suite.get("claims", [])]
 
 
 def _judged(claim: dict[str, Any], rows: list[Row], sample: Sampler) -> Finding:

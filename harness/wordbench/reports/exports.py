@@ -25,12 +25,13 @@ class Baseline(ReportFormat):
         from wordbench.engine.stored import BASELINE_VERSION
         from wordbench.gate.limits import Limits
 
-        levels = _OF_VARIANT, _OF_TASK, _OF_METRIC
-        limits, rows = Limits(results), selected(results.rows, self.metrics)
-        if not self.metrics:
+        if self.metrics:
+            rows = selected(results.rows, self.metrics)
+        else:
+            limits = Limits(results)
             rows = [row for row in results.rows if row["headline"] or limits.of(row).named]
         suite = {key: each for key, each in results.suite.items() if key not in ("claims", "whole")}
-        tree = _folded(rows, levels, {})
+        tree = _folded(rows, (_OF_VARIANT, _OF_TASK, _OF_METRIC), {})
         head = {"wordbench_baseline": BASELINE_VERSION, "suite": suite}
         return _indented(head | tree) + "\n"
 

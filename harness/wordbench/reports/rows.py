@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from wordbench.reports.selection import selected
@@ -19,7 +20,7 @@ class Json(ReportFormat):
         return selected(results.rows, self.metrics) if self.metrics else results.rows
 
     def render(self, results: Results) -> str:
-        return "[\n" + ",\n".join(json.dumps(row) for row in self.rows(results)) + "\n]\n"
+        return json_list(self.rows(results))
 
 
 class Csv(Json):
@@ -35,6 +36,11 @@ class Csv(Json):
         writer.writeheader()
         writer.writerows({name: csv_field(value) for name, value in row.items()} for row in rows)
         return text.getvalue()
+
+
+def json_list(rows: Iterable[Row]) -> str:
+    """Write a row on each line."""
+    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n"
 
 
 def csv_field(value: Any) -> Any:

@@ -14,6 +14,11 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _MOST_NOTES = 20
 
 
+def plain(text: str) -> str:
+    """Keep users' text from breaking a line or steering a terminal."""
+    return _CONTROL.sub(" ", text)
+
+
 class Tabulated(ReportFormat):
     style: ClassVar[str]
     best: ClassVar[str]
@@ -29,7 +34,7 @@ class Tabulated(ReportFormat):
 
     def escape(self, text: str) -> str:
         """Keep users' text from acting as markup."""
-        return _CONTROL.sub(" ", text)
+        return plain(text)
 
     def heading(self, column: "Column", follows: "Column | None") -> str:
         task = "" if column.task == "resources" and column.metric else column.task

@@ -1,0 +1,27 @@
+"""Open a model file of any format."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from wordbench.archive import is_archive
+from wordbench.errors import InputError
+from wordbench.files import Location
+from wordbench.models import Model, read_model
+
+Wanted = TypeVar("Wanted", bound=Model)
+
+
+def load_model(location: Location, wanted: type[Wanted]) -> Wanted:
+    """Read wordbench's own format, or else another tool's word vectors."""
+    path = Path(location).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    if is_archive(path):
+        model = read_model(path)
+    else:
+        from wordbench.vectors.reading import read_vectors
+
+        model = read_vectors(path)
+    if not isinstance(model, wanted):
+        raise InputError(f"{path} holds {model.kind}, not {wanted.kind}.")
+    return model
