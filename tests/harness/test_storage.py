@@ -73,6 +73,16 @@ def test_pruning_the_cache_spares_results_downloads_and_strangers_files(cli, cac
     assert cli.rows("report") == rows
 
 
+@pytest.mark.parametrize("ours", [True, False])
+def test_a_folder_named_plugins_is_pruned_only_if_a_step_made_it(cli, cache, ours):
+    if not ours:
+        (cache / "plugins").mkdir(parents=True)
+    cli(*RUN, "--debug")
+    (cache / "plugins" / "notes.txt").touch()
+    cli("cache", "prune", "plugins", "--older-than", 0, status=0 if ours else 2)
+    assert (cache / "plugins" / "notes.txt").exists() != ours
+
+
 def test_nothing_is_pruned_under_a_run(cli, project, wait_for):
     with subprocess.Popen(cli.command(*RUN, "-t", "toy[how=hang]"), cwd=project) as run:
         try:

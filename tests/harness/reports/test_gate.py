@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from wordbench import InputError, Results
+from wordbench.engine.stored import stored_results
 from wordbench.gate.api import compare
 from wordbench.reports.exports import Baseline
 
@@ -174,6 +175,21 @@ def test_a_baseline_file_gives_the_verdicts_of_its_rows(rows, tmp_path):
     path.write_text(path.read_text().replace('"values"', '"vals"'))
     with pytest.raises(InputError, match=r"base\.json is damaged"):
         compare(path, path)
+
+
+def test_a_baseline_file_keeps_the_hidden_metrics_that_a_limit_fits_and_no_claims(rows, tmp_path):
+    limits = [{"metric": "guarded", "tolerance": 0.01}]
+    found = [
+        row
+        for metric in ("shown", "guarded", "hidden")
+        for row in rows("a", metric, [0.5], headline=metric == "shown")
+    ]
+    suite = {"limits": limits, "whole": "mine", "claims": [{"says": "a wins"}]}
+    path = tmp_path / "base.json"
+    path.write_text(Baseline().render(Results(found, runs=[{"suite": suite}])))
+    kept = stored_results(path)
+    assert [row["metric"] for row in kept.rows] == ["shown", "guarded"]
+    assert kept.suite == {"limits": limits}
 
 
 def test_markdown_leads_with_regressions_keeps_text_as_text_and_fits_a_comment(rows):

@@ -37,6 +37,11 @@ def test_a_step_at_the_last_commit_is_found_and_one_without_known_noise_is_doubt
     assert steps(over_commits(rows, "accuracy", [[0.5], [0.5], [0.7]])) == [("c2", "better?")]
 
 
+def test_a_fall_in_coverage_is_a_step_for_the_worse(rows):
+    found = over_commits(rows, "coverage", [[0.9, 0.9], [0.5, 0.5], [0.8, 0.8]])
+    assert steps(found) == [("c1", "worse"), ("c2", "better")]
+
+
 @pytest.mark.parametrize("field", ["machine", "data_digest", "threads"])
 def test_another_machine_or_other_data_is_no_step(rows, field):
     found = over_commits(rows, "train_seconds", [[1, 1.1], [1.05, 1], [5, 5.1], [5.2, 5]])

@@ -173,6 +173,17 @@ def test_charts_are_saved_as_files(sweep, tmp_path):
     assert picture.read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_charts_titles_stay_text(rows, tmp_path):
+    label, found = 't[data=C:\\users\\"+datum.x+"\\', []
+    for variant, level in ("a", 0.2), ("b", 0.4):
+        found += rows(variant, "accuracy", [level], task_label=label)
+        found += rows(variant, "train_seconds", [level])
+    (drawing,) = save_charts(Results(found), tmp_path)
+    root = ElementTree.parse(drawing).getroot()
+    assert f"{label} accuracy %" in root.itertext()
+    assert not any("accuracy %: " in each.get("aria-label", "") for each in root.iter())
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_front_is_the_points_that_nothing_beats(sign):
     places = np.random.default_rng(0).integers(12, size=(60, 2)).tolist()
