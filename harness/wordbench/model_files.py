@@ -13,15 +13,14 @@ Wanted = TypeVar("Wanted", bound=Model)
 
 def load_model(location: Location, wanted: type[Wanted]) -> Wanted:
     """Read wordbench's own format, or else another tool's word vectors."""
+    # A file can only name a class that is imported, and a worker has loaded no plugin.
+    from wordbench import graphs  # noqa: F401
+    from wordbench.vectors import conditional, reading, subwords  # noqa: F401
+
     path = Path(location).expanduser()
     if not path.is_file():
         raise InputError(f"There is no model file {path}.")
-    if is_archive(path):
-        model = read_model(path)
-    else:
-        from wordbench.vectors.reading import read_vectors
-
-        model = read_vectors(path)
+    model = read_model(path) if is_archive(path) else reading.read_vectors(path)
     if not isinstance(model, wanted):
         raise InputError(f"{path} holds {model.kind}, not {wanted.kind}.")
     return model

@@ -1,8 +1,10 @@
 import csv
+import subprocess
+import sys
 
 import numpy as np
 
-from wordbench.topics.model import DenseTopics
+from wordbench import DenseTopics, NodeVectors
 
 
 def test_inferred_rows_name_the_files_of_a_folder(cli, tmp_path):
@@ -28,3 +30,11 @@ def test_eval_passes_over_no_data_in_silence(cli, tmp_path):
     command = "eval", "vectors.txt", "-e", "similarity", "-d", "pairs.csv"
     assert "Warning: no task here uses -d" in cli(*command).stderr
     assert "-d is given 2 times" in cli(*command, "-d", "more.csv", status=2).stderr
+
+
+def test_a_process_without_plugins_loads_our_other_kinds_of_vectors(tmp_path):
+    NodeVectors(["a", "b"], np.eye(2)).save(tmp_path / "nodes.wb")
+    code = "from wordbench import WordVectors, model_files as m; "
+    code += "print(m.load_model('nodes.wb', WordVectors))"
+    shown = subprocess.check_output([sys.executable, "-P", "-c", code], cwd=tmp_path, text=True)
+    assert shown == "NodeVectors(2 x 2)\n"

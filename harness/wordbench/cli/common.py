@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -98,12 +98,14 @@ def check_output(path: Path) -> None:
         raise InputError(f"Cannot write the file {path}.")
 
 
-def format_of(output: Path | None, by_suffix: Mapping[str, str]) -> str:
+def format_of(output: Path | None, suffixes: Mapping[str, Container[str]]) -> str:
     """Choose a format for a call that names none."""
-    suffix = without_compression(output).suffix.lower() if output else ""
-    if suffix and suffix not in by_suffix:
-        raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
-    return by_suffix.get(suffix, "table")
+    if not (suffix := output and without_compression(output).suffix.lower()):
+        return "table"
+    for name, its in suffixes.items():
+        if suffix in its:
+            return name
+    raise InputError(f"No format has the suffix {suffix}. Name one with --format.")
 
 
 class Printer:
@@ -117,8 +119,8 @@ class Printer:
         output: Path | None,
         baseline: str | None = None,
     ) -> None:
-        formats = reversed(session.registry.entries["format"].items())  # the first one wins
-        format = format or format_of(output, {s: n for n, each in formats for s in each.suffixes})
+        formats = session.registry.entries["format"].items()
+        format = format or format_of(output, {name: each.suffixes for name, each in formats})
         self.format = session.registry.find("format", format)(metrics or (), baseline)
         self._output = output
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, get_args
 from wordbench.errors import InputError, suggest
 from wordbench.gate.verdicts import Finding, Verdict
 from wordbench.reports.columns import COST_UNITS, Column, Entry
-from wordbench.reports.rows import json_list
+from wordbench.reports.rows import Json, json_list
 from wordbench.reports.text import Markdown, Tabulated, Terminal
 from wordbench.stats import Sample
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS = {".txt": "table", ".md": "markdown", ".json": "json"}
+FORMATS = {each.name: each.suffixes for each in (Terminal, Markdown, Json)}
 _MOST_LINES = 120  # of each table in Markdown: GitHub refuses a comment of 65,536 characters
 _LONGEST_REASON = 120
 
@@ -66,8 +66,8 @@ class Comparison:
 
 
 def check_format(format: str) -> None:
-    if format not in (known := FORMATS.values()):
-        raise InputError(f"There is no format {format!r} here. {suggest(format, known)}")
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r} here. {suggest(format, FORMATS)}")
 
 
 def printed(unit: str, *values: float | None) -> Column:
