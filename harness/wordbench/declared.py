@@ -1,6 +1,6 @@
 """Find the class behind a name in a row. As with models, only an imported class can be found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from wordbench.contracts import Component, Metric, Task
@@ -15,8 +15,14 @@ def declared(base: type[Kind]) -> dict[str, type[Kind]]:
 
 def declared_metrics() -> dict[tuple[str, str], Metric]:
     """Return the metrics by their task's name and their own."""
-    tasks = declared(Task).items()
-    return {(name, each.name): each for name, t in tasks for each in getattr(t, "metrics", ())}
+    tasks = [task for task in declared(Task).values() if has_metrics(task)]
+    return {(task.name, each.name): each for task in tasks for each in task.metrics}
+
+
+def has_metrics(task: type) -> bool:
+    """A base has none. Nor has a task that was refused for them, which is still imported."""
+    metrics = getattr(task, "metrics", None)
+    return isinstance(metrics, Sequence) and all(isinstance(each, Metric) for each in metrics)
 
 
 def _descendants(parent: type[Kind]) -> Iterator[type[Kind]]:

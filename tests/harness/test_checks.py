@@ -4,6 +4,7 @@ from unittest import SkipTest
 
 import pytest
 
+import wordbench
 from wordbench.checks import CheckFailed, checks_of
 
 SOUND = """
@@ -40,6 +41,36 @@ class Gap(wb.Task):
         return wb.Scores({"fit": np.corrcoef((left * right).sum(axis=1), data.ratings)[0, 1]})
 """
 
+OTHERS = """
+from pathlib import Path
+import wordbench as wb
+
+class Pairs(wb.Dataset):
+    name, gives, sources = "two-pairs", wb.WordPairs, []
+
+    @classmethod
+    def example(cls, folder):
+        return cls()
+
+    def read(self):
+        return wb.WordPairs(["a", "b"], ["c", "d"], [1.0, 2.0])
+
+class Count(wb.ReportFormat):
+    name = "count"
+
+    def render(self, results):
+        return str(len(results.rows))
+
+@wb.hookimpl
+def register_datasets(register): register(Pairs)
+@wb.hookimpl
+def register_formats(register): register(Count)
+@wb.hookimpl
+def register_suites(register):
+    (path := Path(__file__).with_name("mine.toml")).write_text("data = 'ptb'")
+    register(path)
+"""
+
 
 def failures(tmp_path, source, only=""):
     (tmp_path / "plugin.py").write_text(source)
@@ -55,7 +86,7 @@ def failures(tmp_path, source, only=""):
     return found
 
 
-@pytest.mark.parametrize("source", [SOUND, TASK], ids=["trainer", "task"])
+@pytest.mark.parametrize("source", [SOUND, TASK, OTHERS], ids=["trainer", "task", "others"])
 def test_a_sound_plugin_passes(tmp_path, source):
     assert not failures(tmp_path, source)
 
@@ -67,6 +98,17 @@ def test_a_sound_plugin_passes(tmp_path, source):
         (SOUND, '"mine"', '"cbow"', "loads", "taken by embeddings"),
         (SOUND, 'name, takes, makes = "mine",', "takes, makes =", "loads", "'name'"),
         (SOUND, "(wb.Trainer)", "", "loads", "offers nothing"),
+        (SOUND, "wb.Corpus,", "wb.TextDataset,", "loads", "takes should be a subclass of"),
+        (SOUND, "wb.Corpus, wb.WordVectors", "None, 'vectors'", "loads", "and is 'vectors'"),
+        (TASK, '[wb.Metric("fit", "higher")]', '["fit"]', "loads", "should be a list such as"),
+        (SOUND, "words = data", "exit(0); words = data", "protocol", "line 15): SystemExit"),
+        (SOUND, "words = data", "words = self.kept = data", "protocol", "sets self.kept"),
+        (SOUND, '{"a": 1}', '{"a": np.int8(1)}', "save and load", "Saving failed: TypeError"),
+        (TASK, "[0, 1]}", '[0, 1]}, items={"words": data.firsts}', "finite scores", "to float"),
+        (OTHERS, "return cls()", "cls()", "options", "should return a Pairs"),
+        (OTHERS, "Pairs, []", "Pairs, [Path('absent')]", "prepares", "absent does not exist"),
+        (OTHERS, "return str(", "return bytes(", "renders", "should return text"),
+        (OTHERS, "'ptb'", "'ptd'", "resolves", "Did you mean 'ptb'"),
         (SOUND, '"mine"', '"mine[2]"', "options", "cannot be written in a spec"),
         (SOUND, "option(4,", "option(0,", "options", "dim should be greater"),
         (SOUND, 'Counts(words, vectors, {"a": 1})', "vectors", "protocol", "Return a WordVectors"),
@@ -92,6 +134,20 @@ def test_a_mistake_is_found_with_advice(tmp_path, monkeypatch, source, right, wr
     monkeypatch.delenv("PYTHONHASHSEED", raising=False)
     assert right in source
     assert advice in failures(tmp_path, source.replace(right, wrong), check)[check]
+
+
+def test_a_run_stores_sections_named_by_numbers_beside_a_task_that_was_refused(tmp_path):
+    files = {
+        "sound.py": SOUND.replace("wb.Corpus", "None").replace("data.vocabulary().words", "['a']"),
+        "numbered.py": TASK.replace('reason="unknown"', 'sections={np.int64(0): {"fit": 0.5}}'),
+        "refused.py": TASK.replace('"gap"', '"other"').replace('[wb.Metric("fit", "higher")]', "1"),
+    }
+    for name, source in files.items():
+        (tmp_path / name).write_text(source)
+    plugins = [tmp_path / name for name in files]
+    frame = wordbench.run(trainers="mine", tasks="gap", plugins=plugins, out=tmp_path, debug=True)
+    assert frame.query("section == '0'").value.tolist() == [0.5]
+    assert "0.500" in wordbench.report(frame, metrics=["fit:0"])
 
 
 def test_the_command_exits_with_1_and_blames_one_check(cli, tmp_path):

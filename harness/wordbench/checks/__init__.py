@@ -11,14 +11,14 @@ import tomllib
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from importlib import import_module
+from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from wordbench.checks import entries, tasks, trainers
-from wordbench.checks.bench import Bench, CheckFailed, require
+from wordbench.checks.bench import Bench, CheckFailed, blaming, require
 from wordbench.engine.registry import ROLES, Plugin, Registry, check_declaration
 from wordbench.errors import InputError, suggest
 from wordbench.files import Location
@@ -52,7 +52,7 @@ class Check:
         return self.name
 
     def __call__(self) -> str | None:
-        with redirect_stdout(sys.stderr), threadpool_limits(1):
+        with redirect_stdout(sys.stderr), threadpool_limits(1), blaming("It"):
             return self.run()
 
 
@@ -107,18 +107,16 @@ def _load(path: Path) -> tuple[Registry, list[Plugin]]:
 
 def _load_modules(modules: dict[str, str], *folders: Path) -> tuple[Registry, list[Plugin]]:
     """The folders come first on the path, so that an installed copy is not checked instead."""
+    points = [EntryPoint(name, value, "wordbench") for name, value in modules.items()]
     holding = [
         str(folder.resolve())
         for folder in folders
-        if any(any(folder.glob(f"{each.partition('.')[0]}*")) for each in modules.values())
+        if any(any(folder.glob(f"{each.module.partition('.')[0]}*")) for each in points)
     ]
     sys.path[:0] = holding
     registry = Registry()
     return registry, [
-        registry.add(
-            Plugin(name, str(folders[0]), module), functools.partial(import_module, module)
-        )
-        for name, module in modules.items()
+        registry.add(Plugin(each.name, str(folders[0]), each.module), each.load) for each in points
     ]
 
 

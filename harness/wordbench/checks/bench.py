@@ -1,6 +1,7 @@
 """What the checks of one plugin share: samples, trained models and a second process."""
 
 import functools
+import sys
 import tempfile
 import traceback
 import weakref
@@ -16,10 +17,11 @@ from pydantic import ValidationError
 from wordbench.checks import samples
 from wordbench.contracts import Component, Context, Data, Dataset, Input, Scores, Task, Trainer
 from wordbench.downloads import Download
+from wordbench.engine.digests import data_digest
 from wordbench.engine.processes import Launch, Process
 from wordbench.engine.registry import Plugin, Registry
 from wordbench.engine.resolve import Resolver
-from wordbench.engine.steps import figures_of
+from wordbench.engine.steps import outcome_of
 from wordbench.engine.workers import StepFailed, Worker
 from wordbench.errors import InputError, describe
 from wordbench.models import Model
@@ -28,6 +30,7 @@ Owner = TypeVar("Owner", bound=Component)
 Made = TypeVar("Made")
 
 _TIMEOUT = 300
+_NO_PLUGINS = {"wordbench", "numpy", "pydantic", *sys.stdlib_module_names}
 
 
 class CheckFailed(AssertionError):
@@ -46,18 +49,29 @@ def blaming(what: str, advice: str = "") -> Iterator[None]:
         yield
     except (CheckFailed, SkipTest):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, InputError | ValidationError) and " is not installed. " in str(error):
             raise SkipTest(str(error)) from None
-        ours = str(Path(__file__).parents[1])
-        places = [
-            f" ({Path(frame.filename).name}, line {frame.lineno})"
-            for frame in traceback.extract_tb(error.__traceback__)
-            if not frame.filename.startswith((f"{ours}/", "<"))
-            and "contextlib" not in frame.filename
-        ]
-        place = "".join(places[:1])
-        raise CheckFailed(f"{what} failed{place}: {describe(error)}\n{advice}".strip()) from error
+        failure = f"{what} failed{_place(error)}: {_reason(error)}\n{advice}"
+        raise CheckFailed(failure.strip()) from error
+
+
+def _place(error: BaseException) -> str:
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
+        if module.partition(".")[0] not in _NO_PLUGINS and not file.startswith("<"):
+            return f" ({Path(file).name}, line {line})"
+    return ""
+
+
+def _reason(error: BaseException) -> str:
+    """pydantic's first line only counts its errors."""
+    if not isinstance(error, ValidationError):
+        return describe(error)
+    problem = error.errors()[0]
+    if problem["type"] == "frozen_instance":
+        return f"it sets self.{problem['loc'][0]}, and is frozen. Use a local variable."
+    return ": ".join([*map(str, problem["loc"]), problem["msg"]])
 
 
 @dataclass(frozen=True)
@@ -100,7 +114,7 @@ class Bench:
     def example(self, owner: type[Owner]) -> Owner:
         with blaming("example"):
             try:
-                return self._once("example", owner, lambda: owner.example(self.folder()))
+                example = self._once("example", owner, lambda: owner.example(self.folder()))
             except ValidationError as error:
                 if (first := error.errors()[0])["type"] != "missing":
                     raise
@@ -109,6 +123,8 @@ class Bench:
                 raise SkipTest(
                     f"define the class method example, to set {first['loc'][0]}"
                 ) from None
+        require(isinstance(example, owner), f"example should return a {owner.__name__}.")
+        return example
 
     def data(self, kind: type[Data] | None) -> Any:
         """Return a sample: ours for a built-in kind, else a data set that needs no download."""
@@ -128,7 +144,10 @@ class Bench:
         dataset, folder = self.example(owner), folder or self.folder()
         if any(isinstance(source, Download) for source in dataset.sources):
             raise SkipTest("it needs a download")
+        with blaming("Finding its sources", "Each is a Download, or the Path of a file."):
+            data_digest(dataset)
         with blaming("Preparing it", f"Define read, and return a {dataset.gives.__name__}."):
+            dataset.warm_up()
             dataset.prepare(folder)
             return dataset.gives.open(folder)
 
@@ -158,11 +177,11 @@ class Bench:
 
     def score(self, task: Task, model: Model, what: str) -> Scores:
         """Score as a run would, on the sample."""
-        data = self.data(task.takes)
+        data, context = self.data(task.takes), new_context(self.folder())
         with blaming(f"{task.name} on {what}"):
             task.check(data)
-            scores = task.evaluate(model, data, new_context(self.folder()))
-            figures_of(task, scores)
+            scores = task.evaluate(model, data, context)
+            outcome_of(task, scores, context)
         return scores
 
     def elsewhere(self, function: Callable[..., Any], *arguments: Any) -> Any:

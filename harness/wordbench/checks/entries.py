@@ -53,9 +53,12 @@ def prepares(bench: Bench, owner: type[Dataset]) -> None:
 def resolves(bench: Bench, path: Path) -> None:
     with blaming("Reading it"):
         suite = read_suite(path, bench.registry)
+        resolver = Resolver(bench.registry, path.parent)
         for group in suite.complete_groups():
-            Resolver(bench.registry, path.parent).components("trainer", group.trainers)
-            Resolver(bench.registry, path.parent).components("task", group.tasks)
+            resolver.components("trainer", group.trainers)
+            resolver.components("task", group.tasks)
+            for given in group.data:
+                resolver.datasets(given, None)
 
 
 def renders(bench: Bench, owner: type[ReportFormat]) -> None:
@@ -75,6 +78,7 @@ def renders(bench: Bench, owner: type[ReportFormat]) -> None:
             shared | dict.fromkeys(("trainer", "variant", "recipe", "key"), name)
         )
     ]
-    with blaming("render", "A row's value may be None, and so may a failed row's metric."):
+    advice = "A row's value may be None, and so may a failed row's metric. `eval` gives no time."
+    with blaming("render", advice):
         text = owner().render(Results(rows, outcomes))
-    require(isinstance(text, str | bytes), "render should return text.")
+    require(isinstance(text, str), "render should return text.")

@@ -7,7 +7,7 @@ from unittest import SkipTest
 
 from wordbench.checks import samples
 from wordbench.checks.bench import Bench, CheckFailed, require
-from wordbench.contracts import Metric, Scores, Task
+from wordbench.contracts import Scores, Task
 from wordbench.models import Model
 from wordbench.resources import Resources
 
@@ -64,12 +64,6 @@ def metric_directions(bench: Bench, owner: type[Task]) -> None:
 
 
 def _check_declared(owner: type[Task]) -> None:
-    require(
-        isinstance(owner.metrics, list | tuple)
-        and owner.metrics
-        and all(isinstance(each, Metric) for each in owner.metrics),
-        '`metrics` should be a list such as [Metric("error", better="lower")].',
-    )
     names = [metric.name for metric in owner.metrics]
     require(len(set(names)) == len(names), "Two metrics have one name. Rename one.")
     for metric in owner.metrics:

@@ -14,9 +14,11 @@ from typing import Any
 import pluggy
 
 from wordbench import hooks
-from wordbench.contracts import Dataset, Task, Trainer
+from wordbench.contracts import Data, Dataset, Task, Trainer
+from wordbench.declared import has_metrics
 from wordbench.errors import InputError, suggest
 from wordbench.executors.contract import Executor
+from wordbench.models import Model
 from wordbench.results import ReportFormat
 
 ROLES: dict[str, type] = {
@@ -31,6 +33,11 @@ _MUST_DECLARE = {
     "trainer": ("name", "takes", "makes"),
     "task": ("name", "scores", "metrics"),
     "dataset": ("name", "gives"),
+}
+_KINDS: dict[str, dict[str, type]] = {
+    "trainer": {"takes": Data, "makes": Model},
+    "task": {"takes": Data, "scores": Model},
+    "dataset": {"gives": Data},
 }
 
 
@@ -158,6 +165,18 @@ def check_declaration(role: str, entry: Any) -> str:
             raise InputError(
                 f"{entry.__name__} must set the class attribute {attribute!r}, with no annotation"
             )
+    for attribute, parent in _KINDS.get(role, {}).items():
+        kind = getattr(entry, attribute)
+        is_kind = isinstance(kind, type) and issubclass(kind, parent)
+        if not is_kind and (attribute, kind) != ("takes", None):
+            raise InputError(
+                f"{entry.__name__}.{attribute} should be a subclass of "
+                f"wordbench.{parent.__name__}, and is {getattr(kind, '__name__', repr(kind))}"
+            )
+    if role == "task" and not has_metrics(entry):
+        raise InputError(
+            f'{entry.__name__}.metrics should be a list such as [Metric("error", better="lower")]'
+        )
     return str(entry.name)  # type: ignore[attr-defined]
 
 

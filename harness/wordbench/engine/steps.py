@@ -156,7 +156,7 @@ def fit(
     }
     machine = describe_machine(context.device)
     provenance = {**machine, "memory": memory.method, "libraries": step.libraries}
-    figures = figures_of(Resources(), Scores(measured))
+    figures = _figures(Resources(), Scores(measured))
     return model, Outcome(figures, curves=context.curves, provenance=provenance)
 
 
@@ -175,12 +175,17 @@ def score(
 ) -> tuple[Outcome, Items]:
     with step_context(step.key, settings, progress) as context:
         scores = step.task.evaluate(model, step.data and open_data(step.data), context)
+    return outcome_of(step.task, scores, context)
+
+
+def outcome_of(task: Task, scores: Scores, context: Context) -> tuple[Outcome, Items]:
+    """Turn scores into what a store can hold."""
     outcome = Outcome(
-        figures_of(step.task, scores),
-        reason=scores.reason,
-        basis=scores.basis,
+        _figures(task, scores),
+        reason=str(scores.reason or ""),
+        basis=str(scores.basis or ""),
         curves=context.curves,
-        provenance=describe_machine(settings.device),
+        provenance=describe_machine(context.device),
     )
     return outcome, {name: np.asarray(each, np.float32) for name, each in scores.items.items()}
 
@@ -191,14 +196,14 @@ def evaluate(
     return score(step, open_model(training, store), training.settings, progress)
 
 
-def figures_of(task: Task, scores: Scores) -> list[dict[str, Any]]:
+def _figures(task: Task, scores: Scores) -> list[dict[str, Any]]:
     """Turn scores into a row's fields, refusing those that break the task's contract."""
     if not isinstance(scores, Scores):
         got = type(scores).__name__
         raise WordbenchError(f"evaluate returned a {got}: return Scores({{name: value}})")
     declared = {metric.name: metric for metric in task.metrics}
     sections: dict[str | None, Mapping[str, float | None]] = {None: scores.values}
-    sections.update(scores.sections.items())
+    sections.update((str(name), values) for name, values in scores.sections.items())
     figures = []
     for section, values in sections.items():
         for name, value in values.items():
