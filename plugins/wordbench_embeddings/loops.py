@@ -7,7 +7,7 @@ from wordbench.kernels.simd import LANES
 from wordbench_embeddings import tile
 from wordbench_embeddings.sampling import Block
 from wordbench_embeddings.tile import ONLY_ROW, Floats, Learner, Rows
-from wordbench_embeddings.window import Window, row_of, slide
+from wordbench_embeddings.window import STRIDE, STRIPE, Window, row_of, slide
 
 MEASURE_EVERY = 256  # the loss is a sample, which costs nothing
 
@@ -21,6 +21,7 @@ class Workspace(NamedTuple):
     rows: Rows
     """Each position's row of the window's ring."""
     hidden: Floats
+    """The mean of a context as it is trained, and as it was."""
     documents: Floats
     """The shared vectors of documents, if there are any. They join the mean of the context."""
 
@@ -29,7 +30,6 @@ class Workspace(NamedTuple):
 def _place_rows(workspace: Workspace, count: int) -> None:
     for position in range(count):
         workspace.rows[position] = row_of(workspace.window, position)
-    workspace.rows[count] = 0  # names the one row of `hidden`
 
 
 @kernel
@@ -58,7 +58,7 @@ def cbow_block(workspace: Workspace, count: int, rate: float, fall: float) -> No
     """With a window that has no reach, the document alone predicts."""
     block, learner, window, rows, hidden, documents = workspace
     _place_rows(workspace, count)
-    width, start = hidden.shape[1], 0
+    start = 0
     for position in range(-window.reach, count + window.reach + 1):
         if window.reach:
             slide(window, block.words, count, position)
@@ -66,27 +66,43 @@ def cbow_block(workspace: Workspace, count: int, rate: float, fall: float) -> No
             continue
         first, last, centre = block.firsts[position], block.lasts[position], rows[position]
         rows[position] = rows[last]
-        context, document = (
-            rows[first : last if window.reach else first],
-            block.documents[position] * width,
-        )
+        context = rows[first : last if window.reach else first]
+        document = block.documents[position] * documents.shape[1]
         if len(context) or len(documents):
-            share = 1 / (len(context) + min(len(documents), 1))
-            for at in range(0, width, LANES):
-                total = simd.load(documents, document, at) if len(documents) else simd.zeros(1)
-                for row in context:
-                    total += simd.load(window.ring, row, at)
-                simd.store(hidden, (0, width), at, total * share)
+            _average(workspace, context, document)
             measure = position % MEASURE_EVERY == 0
             for at in range(start, block.tile_ends[position]):
-                tile.step(hidden, rows[count : count + 1], block.tiles, at, learner, rate, measure)
+                tile.step(hidden, (0,), block.tiles, at, learner, rate, measure)
             if measure:
                 learner.loss[1] += 1
-            # As in word2vec, each part of the mean takes its whole step.
-            for at in range(0, width, LANES):
-                change = simd.load(hidden, 0, at) - simd.load(hidden, width, at)
-                if len(documents):
-                    simd.add_to(documents, document, at, change)
-                for row in context[: 0 if learner.frozen else len(context)]:
-                    simd.add_to(window.ring, row, at, change)
+            _hand_back(workspace, context, document)
         rows[position], start, rate = centre, block.tile_ends[position], rate - fall
+
+
+@inline
+def _average(workspace: Workspace, context: Rows, document: int) -> None:
+    """Write the mean of the context and the document to both rows of `hidden`."""
+    ring, hidden, documents = workspace.window.ring, workspace.hidden, workspace.documents
+    width, share = hidden.shape[1], 1 / (len(context) + min(len(documents), 1))
+    for at in range(0, documents.shape[1] if len(documents) else 0, LANES):
+        simd.store(hidden, 0, at, simd.load(documents, document, at))
+    for at in range(0, width, STRIDE):
+        total = simd.load(hidden, STRIPE, at) if len(documents) else simd.zeros(STRIPE)
+        for i in range(len(context)):
+            total += simd.load(ring, STRIPE, context[i] + at)
+        simd.store(hidden, STRIPE, at, total * share)
+        simd.store(hidden, STRIPE, width + at, total * share)
+
+
+@inline
+def _hand_back(workspace: Workspace, context: Rows, document: int) -> None:
+    """As in word2vec, each part of the mean takes its whole step."""
+    ring, hidden, documents = workspace.window.ring, workspace.hidden, workspace.documents
+    width = hidden.shape[1]
+    for at in range(0, documents.shape[1] if len(documents) else 0, LANES):
+        change = simd.load(hidden, 0, at) - simd.load(hidden, width, at)
+        simd.add_to(documents, document, at, change)
+    for at in range(0, 0 if workspace.learner.frozen else width, STRIDE):
+        changes = simd.load(hidden, STRIPE, at) - simd.load(hidden, STRIPE, width + at)
+        for i in range(len(context)):
+            simd.add_to(ring, STRIPE, context[i] + at, changes)

@@ -160,14 +160,16 @@ class Network:
         words, firsts, lasts, documents, tile_ends, rows = np.zeros((6, self._block + 1), np.int64)
         tiles = np.zeros((self._block * self._most_tiles + TILES_AHEAD, FIELDS), np.int32)
         negatives = np.zeros(_NEGATIVES_AT_ONCE, np.int32)
+        bits = np.zeros(_NEGATIVES_AT_ONCE + sampling.DRAWS_AHEAD, np.uint64)
         scores = simd.aligned_zeros(((2 * self.options.window + 2) * SLOTS,))
         loss = simd.aligned_zeros((2,), np.float64)
+        window = open_window(self._inputs, self._parts, self.options.reach)
         return loops.Workspace(
-            Block(words, firsts, lasts, documents, tile_ends, tiles, negatives),
+            Block(words, firsts, lasts, documents, tile_ends, tiles, negatives, bits),
             Learner(self._outputs.matrix, self._frozen, float(self.options.amplify), scores, loss),
-            open_window(self._inputs, self._parts, self.options.reach),
+            window,
             rows,
-            simd.aligned_zeros((2, self._inputs.shape[1])),
+            simd.aligned_zeros((2, window.ring.shape[1])),
             self._documents,
         )
 

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordbench.corpus.corpus import DOCUMENT_END, LINE_END, Ids
-from wordbench.kernels import inline, kernel, random
+from wordbench.kernels import inline, kernel, random, simd
 from wordbench_embeddings.huffman import Tree
 from wordbench_embeddings.tile import AMPLIFIED, ONLY_ROW, POSITIVE, TARGETS, USED, Tiles
 
 Integers = NDArray[np.int64]
+
+DRAWS_AHEAD = 48
 
 
 class Objective(NamedTuple):
@@ -40,6 +42,8 @@ class Block(NamedTuple):
     tile_ends: Integers
     tiles: Tiles
     negatives: NDArray[np.int32]
+    bits: NDArray[np.uint64]
+    """One for each negative, and `DRAWS_AHEAD` more."""
 
 
 def keep_chances(counts: Integers, sample: float) -> NDArray[np.float32]:
@@ -87,7 +91,7 @@ def draw_tiles(
         word, pairs = block.words[position], block.lasts[position] - block.firsts[position]
         for pair in range(0 if not objective.negative else 1 if objective.shared else pairs):
             if drawn + objective.negative > len(block.negatives):
-                state, drawn = _draw_negatives(noise, state, block.negatives), 0
+                state, drawn = _draw_negatives(noise, state, block), 0
             negatives = block.negatives[drawn : drawn + objective.negative]
             end = _list_sample(
                 objective, word, negatives, -1 if objective.shared else pair, block.tiles, end
@@ -98,14 +102,15 @@ def draw_tiles(
         block.tile_ends[position] = end
 
 
-@inline
-def _draw_negatives(
-    noise: NDArray[np.uint32], state: np.uint64, negatives: NDArray[np.int32]
-) -> np.uint64:
-    """Draw many in one short loop, so that their misses of the cache overlap."""
+@kernel
+def _draw_negatives(noise: NDArray[np.uint32], state: np.uint64, block: Block) -> np.uint64:
+    """Draw the bits first, so that the table's rows can be fetched ahead."""
+    bits, negatives = block.bits, block.negatives
     for i in range(len(negatives)):
-        state, bits = random.advance(state)
-        negatives[i] = random.draw(noise, bits)
+        state, bits[i] = random.advance(state)
+    for i in range(len(negatives)):
+        simd.prefetch(noise, random.below(bits[i + DRAWS_AHEAD], len(noise)) * noise.shape[1], 0)
+        negatives[i] = random.draw(noise, bits[i])
     return state
 
 

@@ -16,6 +16,8 @@ from wordbench.kernels.simd import LANES
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
 """Rows are named by the flat index of their first float."""
+Inputs = Rows | tuple[int]
+"""For a tuple, the compiler drops the loops over rows."""
 Targets = tuple[int, int, int, int, int, int]
 
 TARGETS = 6  # a word and the usual five negatives; with their updates, they fit AVX2's registers
@@ -42,7 +44,13 @@ class Learner(NamedTuple):
 
 @inline
 def step(
-    inputs: Floats, rows: Rows, tiles: Tiles, at: int, learner: Learner, rate: float, measure: bool
+    inputs: Floats,
+    rows: Inputs,
+    tiles: Tiles,
+    at: int,
+    learner: Learner,
+    rate: float,
+    measure: bool,
 ) -> None:
     """Train `rows` against the tile `at`, and start to fetch a later tile."""
     outputs, scores, tile = learner.outputs, learner.scores, tiles[np.uint64(at)]
@@ -64,7 +72,7 @@ def _targets(tile: Tiles, width: int) -> Targets:
 
 
 @inline
-def _score(inputs: Floats, rows: Rows, outputs: Floats, targets: Targets, scores: Floats) -> None:
+def _score(inputs: Floats, rows: Inputs, outputs: Floats, targets: Targets, scores: Floats) -> None:
     """Write the dot product of each row with each target."""
     width = outputs.shape[1]
     for i in range(0, len(rows) - 1, 2):
@@ -113,7 +121,7 @@ def _to_steps(
 @inline
 def _update(
     inputs: Floats,
-    rows: Rows,
+    rows: Inputs,
     outputs: Floats,
     targets: Targets,
     steps: Floats,

@@ -13,6 +13,9 @@ from wordbench.kernels import inline, simd
 from wordbench.kernels.simd import LANES
 from wordbench_embeddings.tile import Floats, Rows
 
+STRIPE = tuple(range(0, 4 * LANES, LANES))
+"""Copies are padded with zeros to whole stripes of registers, which one loop can then move."""
+STRIDE = len(STRIPE) * LANES
 _WORDS_AHEAD = 3
 
 
@@ -38,7 +41,7 @@ class Window(NamedTuple):
 
 
 def open_window(inputs: Floats, parts: Parts, reach: int) -> Window:
-    shape = 1 << (2 * reach + 1).bit_length(), inputs.shape[1]
+    shape = 1 << (2 * reach + 1).bit_length(), -(-inputs.shape[1] // STRIDE) * STRIDE
     return Window(inputs, parts, reach, simd.aligned_zeros(shape), simd.aligned_zeros(shape))
 
 
@@ -63,7 +66,7 @@ def slide(window: Window, words: Rows, count: int, centre: int) -> None:
 
 @inline
 def _enter(window: Window, word: int, row: int, upcoming: int) -> None:
-    width = window.ring.shape[1]
+    width = window.inputs.shape[1]
     for at in range(0, width, LANES):
         simd.prefetch(window.inputs, upcoming * width, at)
         value = simd.load(window.inputs, word * width, at)
@@ -74,7 +77,7 @@ def _enter(window: Window, word: int, row: int, upcoming: int) -> None:
 @inline
 def _add_parts(window: Window, word: int, row: int, following: int, upcoming: int) -> None:
     """Average in the n-grams, and meanwhile fetch those of the following word."""
-    (starts, parts), width = window.parts, window.ring.shape[1]
+    (starts, parts), width = window.parts, window.inputs.shape[1]
     simd.prefetch(parts, starts[upcoming], 0)
     simd.prefetch(parts, starts[upcoming], 16)
     own, next_ones = (
@@ -95,7 +98,7 @@ def _add_parts(window: Window, word: int, row: int, following: int, upcoming: in
 @inline
 def _leave(window: Window, word: int, row: int) -> None:
     """As in fastText, each part takes the mean's whole step."""
-    (starts, parts), width = window.parts, window.ring.shape[1]
+    (starts, parts), width = window.parts, window.inputs.shape[1]
     first, last = (starts[word], starts[word + 1]) if len(starts) else (0, 0)
     for at in range(0, width, LANES):
         change = simd.load(window.ring, row, at) - simd.load(window.entered, row, at)

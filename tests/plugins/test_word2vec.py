@@ -138,7 +138,7 @@ def test_windows_stay_in_their_lines_and_words_are_thinned():
     random = np.random.default_rng(0)
     ids = random.choice(np.array([0, 1, 2, LINE_END], np.uint32), 200_000, p=[0.6, 0.2, 0.1, 0.1])
     counts = np.array([6, 2]) * 2**33
-    block = sampling.Block(*np.zeros((5, len(ids) + 1), np.int64), *np.zeros((2, 1, 1), np.int32))
+    block = sampling.Block(*np.zeros((5, len(ids) + 1), np.int64), *np.zeros((3, 1, 1), np.int32))
     count = sampling.draw_windows(
         ids, sampling.keep_chances(counts, 0.01), 3, 0, np.uint64(1), block
     )
