@@ -15,7 +15,7 @@ from scipy.special import digamma, gammaln
 from wordbench.kernels import run_threads
 from wordbench_topics import passes
 from wordbench_topics.counts import WordCounts
-from wordbench_topics.sampler import Doubles, Sampler, new_sampler, resample
+from wordbench_topics.sampler import Doubles, new_sampler, resample
 from wordbench_topics.tokens import Block, Tokens
 
 _SMALLEST_PRIOR = 1e-8
@@ -49,14 +49,11 @@ class Chain:
             edges = groups(block, self.threads)
             for round in range(self.threads):
                 before = self.totals.astype(np.float64) + smoothing
-                samplers = [
-                    new_sampler(rows, self.alpha, self.beta, before) for rows in self.counts.shards
-                ]
                 seeds = random.integers(2**64, size=self.threads, dtype=np.uint64)
-                work = functools.partial(self._resample, block, edges, round, samplers, seeds)
+                after = np.empty((self.threads, len(before)))
+                work = functools.partial(self._resample, block, edges, round, seeds, before, after)
                 in_parallel(work, self.threads)
-                for sampler in samplers:
-                    self.totals += np.rint(sampler.denominators - before).astype(np.int64)
+                self.totals += np.rint(after - before).sum(axis=0).astype(np.int64)
             self.counts.tidy(only_if_wasteful=True)
         self.counts.tidy()
 
@@ -86,13 +83,16 @@ class Chain:
         block: Block,
         edges: list[int],
         round: int,
-        samplers: list[Sampler],
         seeds: NDArray[np.uint64],
+        before: Doubles,
+        after: Doubles,
         shard: int,
     ) -> None:
         group, rows = (shard + round) % self.threads, self.counts.shards[shard]
         first, last = edges[group : group + 2]
-        resample(block, first, last, shard, self.threads, rows, samplers[shard], seeds[shard])
+        sampler = new_sampler(rows, self.alpha, self.beta, before)
+        resample(block, first, last, shard, self.threads, rows, sampler, seeds[shard])
+        after[shard] = sampler.denominators
 
     def _document_terms(self, block: Block, work: Doubles, terms: Doubles, group: int) -> None:
         first, last = groups(block, self.threads)[group : group + 2]

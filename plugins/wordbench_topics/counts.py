@@ -36,9 +36,8 @@ class WordCounts:
             self.places[shard::threads, 0] = end + np.cumsum(own) - own
             self._starts.append(end)
             self._tidied.append(end + int(own.sum()))
-            end += (
-                int(room[shard::threads].sum()) // _PAGE_CELLS + 2
-            ) * _PAGE_CELLS  # reads run over
+            pages = int(room[shard::threads].sum()) // _PAGE_CELLS + 2  # reads run over
+            end += pages * _PAGE_CELLS
         # Only the pages that are written become memory.
         self._memory = mmap.mmap(-1, 2 * end, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _NO_RESERVE)
         with suppress(AttributeError, OSError):

@@ -185,10 +185,14 @@ def tally(rows: Rows, histogram: NDArray[np.int64], large: NDArray[np.int64]) ->
     """Tally the counts. Those past the histogram are listed in `large`; returns how many."""
     listed = 0
     for word in range(len(rows.places)):
-        for slot in range(_slots(rows, word)):
-            _, count = _entry(rows, word, slot)
-            if count >= len(histogram):
-                large[listed], listed = count, listed + 1
-            elif count:
-                histogram[count] += 1
+        start, form = rows.places[word]
+        for at in range(0, _slots(rows, word), LANES):
+            empty = simd.equal_lanes(simd.load(rows.pool, start + max(form, 0), at), 0.0)
+            left = (1 << LANES) - 1 - (0 if form == WIDE else empty)
+            while left:
+                count, left = _entry(rows, word, at + simd.lowest_bit(left))[1], left & (left - 1)
+                if count >= len(histogram):
+                    large[listed], listed = count, listed + 1
+                elif count:
+                    histogram[count] += 1
     return listed

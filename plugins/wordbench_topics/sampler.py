@@ -10,6 +10,7 @@ probability floor / denominator, or else made again with the true ones. That is 
 and gives exactly the conditional distribution.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -157,8 +158,21 @@ def _fetch_ahead(block: Block, rows: Rows, at: np.uint64, final: np.uint64) -> N
         fetch(rows, ahead)
 
 
-@inline
-def _take_token(block: Block, rows: Rows, sampler: Sampler, seat: int) -> None:
+def _at_each_seat(step: Callable[..., np.uint64]) -> Callable[..., np.uint64]:
+    """Write out the loop over the four seats, so that the compiler knows where each one is."""
+    one = inline(step)
+
+    def each(block: Block, rows: Rows, sampler: Sampler, state: np.uint64) -> np.uint64:
+        state = one(block, rows, sampler, state, 0)
+        state = one(block, rows, sampler, state, 1)
+        state = one(block, rows, sampler, state, 2)
+        return one(block, rows, sampler, state, 3)
+
+    return inline(each)
+
+
+@_at_each_seat
+def _take(block: Block, rows: Rows, sampler: Sampler, state: np.uint64, seat: int) -> np.uint64:
     """Take a seat's next token out of its word's and document's counts, unless it must wait."""
     place, words = sampler.seats[seat], block.words
     at = np.uint64(min(place[_NEXT], len(words) - 1))  # an idle seat may be past the last token
@@ -171,18 +185,26 @@ def _take_token(block: Block, rows: Rows, sampler: Sampler, seat: int) -> None:
         change(rows, word, np.int64(block.topics[at]), -1)
         _count(sampler, seat, block.topics[at], -1)
         _keep_floor(sampler, block.topics[at])
+    return state
 
 
-@inline
-def _draw_token(rows: Rows, sampler: Sampler, seat: int, bits: np.uint64) -> None:
+@_at_each_seat
+def _draw(block: Block, rows: Rows, sampler: Sampler, state: np.uint64, seat: int) -> np.uint64:
     place, factors, total = sampler.seats[seat], sampler.factors[seat], sampler.factor_sums[seat]
+    if place[_WORD] < 0:
+        return state
+    state, bits = random.advance(state)
     word = np.uint32(place[_WORD])
     place[_TOPIC], place[_CELL] = draw(rows, word, factors, total, sampler.beta, sampler.sums, bits)
+    return state
 
 
-@inline
-def _place_token(block: Block, rows: Rows, sampler: Sampler, seat: int, bits: np.uint64) -> None:
+@_at_each_seat
+def _place(block: Block, rows: Rows, sampler: Sampler, state: np.uint64, seat: int) -> np.uint64:
     place = sampler.seats[seat]
+    if place[_WORD] < 0:
+        return state
+    state, bits = random.advance(state)
     at, topic, cell = np.uint64(place[_NEXT]), np.uint32(place[_TOPIC]), place[_CELL]
     sampler.denominators[block.topics[at]] -= 1
     if random.unit(bits) * sampler.denominators[topic] >= sampler.floors[topic]:
@@ -196,6 +218,7 @@ def _place_token(block: Block, rows: Rows, sampler: Sampler, seat: int, bits: np
         change(rows, place[_WORD], np.int64(topic), 1)
     block.topics[at] = topic
     place[_NEXT] += 1
+    return state
 
 
 @kernel
@@ -210,21 +233,14 @@ def resample(
     state: np.uint64,
 ) -> None:
     """Draw a new topic for each token of one shard, in the documents from `first` up to `last`."""
-    seats, waiting, busy = sampler.seats, first, True
+    seats, waiting = sampler.seats, first
     for seat in range(SEATS):
         _refresh(sampler, seat, sampler.floors)
-    while busy:
-        busy = False
+    while True:
         for seat in range(SEATS):
             if seats[seat, _NEXT] == seats[seat, _END] and waiting < last:
                 waiting = _change_document(block, waiting, last, shard, shards, sampler, seat)
-            _take_token(block, rows, sampler, seat)
-        for seat in range(SEATS):
-            if seats[seat, _WORD] >= 0:
-                state, bits = random.advance(state)
-                _draw_token(rows, sampler, seat, bits)
-        for seat in range(SEATS):
-            if seats[seat, _WORD] >= 0:
-                state, bits = random.advance(state)
-                _place_token(block, rows, sampler, seat, bits)
-                busy = True
+        drawn = _draw(block, rows, sampler, _take(block, rows, sampler, state))
+        if drawn == state:  # no seat had a token
+            return
+        state = _place(block, rows, sampler, drawn)

@@ -8,6 +8,7 @@ Arrays must be contiguous, and are addressed by flat index. A tuple of indices g
 `NUMBA_BOUNDSCHECK=1` checks every load and store.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +39,7 @@ def padded(length: int) -> int:
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Return zeros that start on a cache line and share none with another array."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 2 * CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype).reshape(shape)
