@@ -2,11 +2,16 @@
 
 import hashlib
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import regex
+
 from wordbench.contracts import Data
 from wordbench.errors import InputError
+
+_WORD = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*"
 
 
 class Substitution(NamedTuple):
@@ -65,4 +70,5 @@ class WordValues(Data):
 
 
 def words_of(phrase: str) -> list[str]:
-    return re.findall(r"[^\W_]+(?:'[^\W_]+)*", phrase.lower().replace("’", "'")) or [phrase]
+    spelt = unicodedata.normalize("NFC", phrase.lower().replace("’", "'"))
+    return regex.findall(rf"{_WORD}(?:'{_WORD})*", spelt) or [phrase]

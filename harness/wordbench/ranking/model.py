@@ -44,6 +44,8 @@ class Ranker(Model):
         given = list(dict.fromkeys(each.strip() for each in candidates if each.strip()))
         if max(len(given), proposals) > MAX_CANDIDATES:
             raise InputError(f"At most {MAX_CANDIDATES} candidates can be ranked at once.")
+        if not given and proposals < 1:
+            raise InputError(f"proposals should be at least 1, and is {proposals}.")
         substitution = Substitution.find(sentence, word, given, occurrence)
         device = resolve_device(device)
         if not given:
@@ -51,6 +53,8 @@ class Ranker(Model):
             from wordbench.ranking.transformer import propose
 
             given = propose(substitution, proposals, device)
+            if not given:
+                raise InputError(f"BERT proposes no word in place of {word!r}. Give candidates.")
         scores = self.score([substitution._replace(candidates=given)], device)
         return sorted(
             zip(given, scores.tolist(), strict=True), key=lambda pair: (-pair[1], pair[0])
