@@ -31,6 +31,8 @@ def softmax_errors(scores: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class Sampling:
+    """Draws negatives. A word's pressure is its expected weight as a negative of one example."""
+
     def __init__(
         self, counts: NDArray[np.int64], power: float, negative: int, amplify: float, device: str
     ) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Weights = dict[str, Any]
-"""Named arrays: torch's while they learn, and numpy's in a model, which then needs no torch."""
+"""Named arrays: torch's while they learn, and numpy's in a model."""
 
 
 def ordered_pairs(sizes: Sequence[int]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -131,20 +131,25 @@ class Nsr(NeuralRanker):
         return PairwiseRanker(self.feature_names(), weights, self.sees, self.binning, ranges)
 
 
+def _preset(name: str, default: Any) -> Any:
+    """Give one of nsr's options another default, and keep its description."""
+    return option(default, Nsr.model_fields[name].description or "")
+
+
 class Nrr(Nsr):
     """The neural readability ranker (Maddela and Xu, 2018), as options of nsr, without PPDB."""
 
     name = "nrr"
 
-    family: Literal["average", "max", "sum", "off"] = "off"
-    phrase: bool = False
-    bert: Literal["weighted", "plain", "off"] = "off"
-    length: bool = True
-    syllables: bool = True
-    word2vec: bool = True
-    highway: bool = False
-    loss: Literal["hinge", "squared"] = "squared"
-    labels: Literal["order", "difference"] = "difference"
+    family: Literal["average", "max", "sum", "off"] = _preset("family", "off")
+    phrase: bool = _preset("phrase", False)
+    bert: Literal["weighted", "plain", "off"] = _preset("bert", "off")
+    length: bool = _preset("length", True)
+    syllables: bool = _preset("syllables", True)
+    word2vec: bool = _preset("word2vec", True)
+    highway: bool = _preset("highway", False)
+    loss: Literal["hinge", "squared"] = _preset("loss", "squared")
+    labels: Literal["order", "difference"] = _preset("labels", "difference")
 
 
 class NeuralRanking(Nrr):
@@ -152,8 +157,8 @@ class NeuralRanking(Nrr):
 
     name = "neural-ranking"
 
-    binning: bool = False
-    lexicon: bool = False
+    binning: bool = _preset("binning", False)
+    lexicon: bool = _preset("lexicon", False)
 
 
 @dataclass(eq=False, repr=False)
