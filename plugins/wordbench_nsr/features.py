@@ -1,7 +1,8 @@
 """Features of candidates, each computed once for a set of substitutions and kept in the cache.
 
 A feature is named by a string that a saved model keeps: its function, then any arguments, with
-colons between. It gives a row for each candidate.
+colons between. It gives a row for each candidate. `share:` in front of a language model's feature
+adds a column to it.
 """
 
 import functools
@@ -18,6 +19,7 @@ from wordbench.errors import require
 from wordbench.files import build_once, cache_folder
 from wordbench.fingerprint import fingerprint
 from wordbench.ranking.data import Substitution
+from wordbench.vectors.model import unit_rows
 
 _WORTH_KEEPING = 50  # substitutions
 _OTHER_MODELS = {"roberta": "FacebookAI/roberta-base", "gpt2": "openai-community/gpt2"}
@@ -34,6 +36,8 @@ _LEXICAL = {
     **{name: [] for name in ("wordfreq", "length", "syllables", "words", "is_target")},
 }
 """Each function of `lexical.py`, with the catalogue data that it reads."""
+_DERIVED = ("cosine", "rivals", "share")
+"""Features that this file makes from others."""
 
 
 def require_libraries() -> None:
@@ -56,8 +60,8 @@ def feature(name: str, items: Sequence[Substitution], device: str) -> NDArray[An
     require_libraries()
     if len(items) < _WORTH_KEEPING:
         return _compute(name, items, device)
-    lexical = name.split(":")[0] in _LEXICAL
-    described = json.dumps([name, items, _code(lexical), "" if lexical else device])
+    kind = name.split(":")[0]
+    described = json.dumps([name, items, _code(kind), "" if kind in _LEXICAL else device])
     folder = (
         cache_folder() / "plugins" / "nsr" / hashlib.sha256(described.encode()).hexdigest()[:32]
     )
@@ -66,10 +70,10 @@ def feature(name: str, items: Sequence[Substitution], device: str) -> NDArray[An
 
 
 @functools.cache
-def _code(lexical: bool) -> str:
-    return fingerprint(
-        "wordbench_nsr.lexical" if lexical else "wordbench.ranking.transformer"
-    ).digest
+def _code(kind: str) -> str:
+    if kind in _LEXICAL:
+        return fingerprint("wordbench_nsr.lexical").digest
+    return fingerprint(__name__ if kind in _DERIVED else "wordbench.ranking.transformer").digest
 
 
 def _compute(name: str, items: Sequence[Substitution], device: str) -> NDArray[Any]:
@@ -82,6 +86,13 @@ def _compute(name: str, items: Sequence[Substitution], device: str) -> NDArray[A
         return np.asarray(
             weighted_cosines(cosine_terms(items, device), np.ones(BERT_WIDTH, np.float32))
         )
+    if kind == "rivals":
+        return _likeness_to_rivals(feature("vectors", items, device), items)
+    if kind == "share":
+        logs = feature(":".join(arguments), items, device)
+        # GPT-2's second score is of the words that follow, which also judge the fit.
+        fits = logs.sum(axis=1) if arguments == ["gpt2"] else logs[:, 0]
+        return np.column_stack([logs, _shares(fits, items)])
     from wordbench.ranking import transformer
 
     if kind == "vectors":
@@ -90,6 +101,24 @@ def _compute(name: str, items: Sequence[Substitution], device: str) -> NDArray[A
     return transformer.log_probabilities(
         model, items, device, with_original=arguments == ["paired"]
     )
+
+
+def _by_list(rows: NDArray[Any], items: Sequence[Substitution]) -> list[NDArray[Any]]:
+    """Split the candidates' rows, and drop any that follow them."""
+    return np.split(rows, np.cumsum([len(item.candidates) for item in items]))[:-1]
+
+
+def _shares(logs: NDArray[Any], items: Sequence[Substitution]) -> NDArray[Any]:
+    """Each candidate's share of its list's probability, which tells the best fits apart."""
+    return np.concatenate(
+        [np.exp(each - np.logaddexp.reduce(each)) for each in _by_list(logs, items)]
+    )
+
+
+def _likeness_to_rivals(vectors: NDArray[Any], items: Sequence[Substitution]) -> NDArray[Any]:
+    """The mean cosine with the list's other candidates: high for the meaning that they share."""
+    lists = (unit_rows(each.astype(np.float32)) for each in _by_list(vectors, items))
+    return np.concatenate([(each @ each.sum(axis=0) - 1) / max(len(each) - 1, 1) for each in lists])
 
 
 def cosine_terms(items: Sequence[Substitution], device: str) -> list[Any]:

@@ -21,6 +21,9 @@ from wordbench_nsr.learning import Weights, minimise, ordered_pairs, uniform
 
 Values = NDArray[np.float32]
 
+_LANGUAGE_MODELS = ("bert", "bert:paired", "roberta", "roberta:paired", "gpt2")
+"""A paired model reads the original sentence before the masked one."""
+
 GROUPS = {
     "web": ["frequency:off:0:rarest", "frequency:max:0.5:rarest"],
     "wordfreq": ["wordfreq"],
@@ -32,15 +35,13 @@ GROUPS = {
     "target": ["is_target"],
     "ngram": ["ngram"],
     "cosine": ["cosine"],
-    "bert": ["bert"],
-    "bert_paired": ["bert:paired"],
-    "roberta": ["roberta"],
-    "roberta_paired": ["roberta:paired"],
-    "gpt2": ["gpt2"],
+    **{name.replace(":", "_"): [name] for name in _LANGUAGE_MODELS},
+    "rivals": ["rivals"],
 }
-"""A paired model reads the original sentence before the masked one."""
 
-_CHOSEN = "web+wordfreq+subtitles+simple_wiki+lexicon+shape+target+cosine+bert+bert_paired+gpt2"
+_CHOSEN = (
+    "web+wordfreq+subtitles+simple_wiki+lexicon+shape+target+cosine+bert+bert_paired+gpt2+rivals"
+)
 _STEPS, _RATE, _HIDDEN_UNITS = 120, 0.03, 8
 
 
@@ -50,10 +51,10 @@ class NsrPlus(NeuralRanker):
     name = "nsr-plus"
 
     features: str = option(_CHOSEN, "Groups of features, joined by +")
+    shares: bool = option(True, "Add each language model's probability as a share of the list's")
     relative: bool = option(False, "Add each feature's rank among the candidates")
-    listwise: float = option(
-        0.5, "Weight of the loss on the first choice, against pairs", ge=0, le=1
-    )
+    listwise: float = option(0, "Weight of the loss on the first choice, against pairs", ge=0, le=1)
+    picker: bool = option(True, "A second score, learnt on first choices alone, picks the simplest")
     members: int = option(
         0, "Small networks that add to the linear score, as an ensemble", ge=0, le=100
     )
@@ -71,7 +72,8 @@ class NsrPlus(NeuralRanker):
         return self
 
     def feature_names(self) -> list[str]:
-        return [name for group in self.features.split("+") for name in GROUPS[group]]
+        names = [name for group in self.features.split("+") for name in GROUPS[group]]
+        return [f"share:{n}" if self.shares and n in _LANGUAGE_MODELS else n for n in names]
 
     def learn(
         self, values: Values, terms: list[Any], ranks: Sequence[list[int]], context: Context
@@ -81,7 +83,10 @@ class NsrPlus(NeuralRanker):
         sizes = [len(each) for each in ranks]
         compared = _within_lists(values, sizes, self.relative)
         scale = compared.std(axis=0) + 1e-6
+        scale[scale < 1e-5] = 1  # a feature that never varied here must not swamp the rest later
         start = {"linear": np.zeros(compared.shape[1], np.float32)}
+        if self.picker:
+            start["picker"] = np.zeros_like(start["linear"])
         if self.members:
             random = np.random.default_rng(context.seed)
             start["hidden"] = uniform(random, self.members, compared.shape[1], _HIDDEN_UNITS)
@@ -97,20 +102,24 @@ class NsrPlus(NeuralRanker):
             torch.as_tensor(a, device=context.device) for a in arrays
         )
 
-        def loss(weights: Weights) -> Any:
-            scores = _scores(torch, weights, inputs)
-            of_pairs = torch.nn.functional.softplus(scores[:, behind] - scores[:, ahead]).mean()
+        def of_first_choices(scores: Any) -> Any:
             odds = scores.clamp(-40, 40).exp()
             totals = odds.new_zeros(len(odds), len(sizes))
             chosen = totals.index_add(1, owner, odds * best) / totals.index_add(1, owner, odds)
+            return -chosen.log().mean()
+
+        def loss(weights: Weights) -> Any:
+            scores = _scores(torch, weights, inputs)
+            of_pairs = torch.nn.functional.softplus(scores[:, behind] - scores[:, ahead]).mean()
+            errors = (1 - self.listwise) * of_pairs + self.listwise * of_first_choices(scores)
             size = weights["linear"].square().sum()
-            for name in weights.keys() & {"hidden", "output"}:
-                size = size + weights[name].square().sum() / self.members / 4
-            return (
-                (1 - self.listwise) * of_pairs
-                - self.listwise * chosen.log().mean()
-                + self.decay * size
-            )
+            if self.members:
+                for name in ("hidden", "output"):
+                    size = size + weights[name].square().sum() / self.members / 4
+            if self.picker:
+                errors = errors + of_first_choices((inputs @ weights["picker"])[None])
+                size = size + weights["picker"].square().sum()
+            return errors + self.decay * size
 
         weights = minimise(loss, start, _RATE, _STEPS, context.device)
         return ListRanker(self.feature_names(), weights, self.relative, scale)
@@ -129,7 +138,16 @@ class ListRanker(WeightedRanker):
         self, values: Values, terms: list[Any], sizes: Sequence[int]
     ) -> NDArray[np.floating]:
         inputs = _within_lists(values, sizes, self.relative) / self.scale
-        return np.asarray(_scores(np, self.weights, inputs).mean(axis=0))
+        scores = np.asarray(_scores(np, self.weights, inputs).mean(axis=0))
+        if "picker" not in self.weights:
+            return scores
+        picks = inputs @ self.weights["picker"]
+        return np.where(picks == _highest(picks, sizes), _highest(scores, sizes) + 1, scores)
+
+
+def _highest(scores: Values, sizes: Sequence[int]) -> Values:
+    """Return, for each candidate, the highest score in its list."""
+    return np.repeat(np.maximum.reduceat(scores, np.cumsum(sizes) - sizes), sizes)
 
 
 def _within_lists(values: Values, sizes: Sequence[int], relative: bool) -> Values:

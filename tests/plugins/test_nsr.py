@@ -7,13 +7,13 @@ import wordbench
 from wordbench import InputError, errors
 from wordbench.devices import resolve_device
 from wordbench.ranking import transformer
-from wordbench.ranking.data import Substitution
+from wordbench.ranking.data import Substitution, words_of
 from wordbench.ranking.metrics import metrics, ranks_by, tallies
 from wordbench_datasets.rankings import SemEval
 from wordbench_nsr import features, lexical, pairwise, selection
 from wordbench_nsr.learning import ordered_pairs
 from wordbench_nsr.nsr import NeuralRanking, Nrr, Nsr
-from wordbench_nsr.plus import NsrPlus
+from wordbench_nsr.plus import ListRanker, NsrPlus
 
 SENTENCE = "The physician gave him a potent remedy."
 ITEM = Substitution.find(SENTENCE, "physician", ["doctor", "banana", "general practitioner"])
@@ -40,7 +40,7 @@ def test_gaussian_bins():
         Nsr(bert="off", highway=False, labels="difference"),
         Nrr(),
         NeuralRanking(),
-        NsrPlus(listwise=1, members=0),
+        NsrPlus(listwise=1, picker=False),
         NsrPlus(listwise=0, members=3, relative=True),
     ],
 )
@@ -50,6 +50,59 @@ def test_each_network_learns_a_planted_order(context, trainer):
     model = trainer.learn(values[:1200], [], ranks[:300], context)
     guessed = ranks_by(model.score_features(values[1200:], [], [4] * 100), [4] * 100, 0)
     assert metrics(tallies(guessed, ranks[300:]))["kappa"] > 0.8
+
+
+def test_the_picker_learns_first_choices_that_the_order_of_the_rest_belies(context):
+    values = np.random.default_rng(0).random((300, 8, 2), np.float32)
+    firsts = values[..., 0] == values[..., 0].max(axis=1, keepdims=True)
+    ranks = ranks_by((values[..., 1] + firsts).ravel(), [8] * 300, 0)
+    found = {}
+    for picker in (False, True):
+        model = NsrPlus(picker=picker).learn(values.reshape(-1, 2), [], ranks, context)
+        scores = model.score_features(values.reshape(-1, 2), [], [8] * 300)
+        found[picker] = metrics(tallies(ranks_by(scores, [8] * 300, 0), ranks))
+    assert found[False]["p_at_1"] < 0.6 < 0.9 < found[True]["p_at_1"]
+    assert found[True]["kappa"] > found[False]["kappa"]
+
+
+def test_a_model_without_a_picker_is_a_linear_score(tmp_path):
+    weights = {"linear": np.array([-2], np.float32)}
+    ListRanker(["length"], weights, False, np.array([4], np.float32)).save(tmp_path / "ranker.wb")
+    ranked = wordbench.load(tmp_path / "ranker.wb").rank(SENTENCE, "potent", ["strong", "hard"])
+    assert ranked == [("hard", 0.5), ("strong", -0.5)]
+
+
+def test_a_feature_that_never_varied_in_training_has_no_say(context):
+    values = np.random.default_rng(0).random((900, 2), np.float32)
+    ranks = ranks_by(values[:, 0], [3] * 300, 0)
+    steady = np.column_stack([values[:, 0], values[::3, 1].repeat(3)])
+    model = NsrPlus().learn(steady, [], ranks, context)
+    guessed = ranks_by(model.score_features(values, [], [3] * 300), [3] * 300, 0)
+    assert metrics(tallies(guessed, ranks))["kappa"] > 0.99
+
+
+def test_shares_and_rivals_by_hand(monkeypatch):
+    items = [ITEM, ITEM._replace(candidates=["alone"])]
+    chances = np.array([[0.2, 0.1], [0.1, 0.3], [0.1, 0.5], [1e-9, 1]])
+    vectors = np.array([[2, 0], [0, 1], [3, 4], [1, 1], [9, 9], [9, 9]])
+    made = {"bert": np.log(chances), "gpt2": np.log(chances), "vectors": vectors}
+    monkeypatch.setattr(features, "feature", lambda name, *rest: made[name])
+    assert features._compute("share:bert", items, "cpu")[:, 2] == pytest.approx(
+        [0.5, 0.25, 0.25, 1]
+    )
+    assert features._compute("share:gpt2", items, "cpu")[:, 2] == pytest.approx([0.2, 0.3, 0.5, 1])
+    assert features._compute("rivals", items, "cpu") == pytest.approx([0.3, 0.4, 0.7, 0], abs=1e-6)
+
+
+def test_words_keep_their_marks():
+    assert words_of("बहुत अच्छा!") == ["बहुत", "अच्छा"]
+    assert words_of("Nai\u0308ve well-lit it’s") == ["naïve", "well", "lit", "it's"]
+
+
+@pytest.mark.parametrize("preset", [Nrr, NeuralRanking])
+def test_presets_describe_their_options(preset):
+    for name, field in preset.model_fields.items():
+        assert field.description == Nsr.model_fields[name].description
 
 
 def test_the_weighted_cosine_learns_which_dimensions_matter(context, monkeypatch):
@@ -112,7 +165,14 @@ def own_rankings(tmp_path):
 
 
 def test_train_then_rank_and_propose(cli, tmp_path, own_rankings):
-    cli("train", "nsr-plus[features=wordfreq+shape+bert]", "-d", own_rankings, "-o", "ranker.wb")
+    cli(
+        "train",
+        "nsr-plus[features=wordfreq+shape+bert+rivals]",
+        "-d",
+        own_rankings,
+        "-o",
+        "ranker.wb",
+    )
     candidates = ["efficacious", "strong", "very zorbly"]
     printed = cli("rank", "ranker.wb", SENTENCE, "potent", *candidates).stdout
     assert printed.startswith("strong\t")
@@ -121,6 +181,10 @@ def test_train_then_rank_and_propose(cli, tmp_path, own_rankings):
     assert model.rank(SENTENCE, "potent remedy", ["cure"])[0][0] == "cure"
     with pytest.raises(InputError, match="'pot' does not occur"):
         model.rank(SENTENCE, "pot", candidates)
+    with pytest.raises(InputError, match="proposals should be at least 1"):
+        model.rank(SENTENCE, "potent", proposals=0)
+    with pytest.raises(InputError, match="proposes no word"):
+        model.rank("He lived from 1931 to 1987 .", "1987", proposals=1)
 
 
 def test_nsr_with_real_bert_is_seeded_and_survives_saving(tmp_path, own_rankings):
@@ -154,11 +218,12 @@ def test_an_absent_gpu_is_an_error(own_rankings):
         wordbench.train("nsr", own_rankings, device="cuda")
 
 
-def test_no_target_word_is_in_two_folds(mirror):
+@pytest.mark.parametrize("shuffle", [None, 1])
+def test_no_target_word_is_in_two_folds(mirror, shuffle):
     data = SemEval().read().for_training()
     uses = {
         (item.target.lower(), fold)
-        for item, fold in zip(data.substitutions(), selection.folds_of(data), strict=True)
+        for item, fold in zip(data.substitutions(), selection.folds_of(data, shuffle), strict=True)
     }
     assert len(uses) == len({target for target, _ in uses})
     assert len({fold for _, fold in uses}) == selection.FOLDS
