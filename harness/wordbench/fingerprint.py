@@ -6,6 +6,7 @@ Imports are read from the source, so those inside functions count and nothing is
 import ast
 import functools
 import hashlib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +18,8 @@ from pathlib import Path
 
 import wordbench
 from wordbench.files import cache_folder, replacing
+
+_FOR_TYPES = re.compile(r"(\w+\.)?TYPE_CHECKING")
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,8 @@ def _parse_imports(source: bytes, package: str) -> list[str]:
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.If) and ast.unparse(child.test).endswith("TYPE_CHECKING"):
-            continue
+        if isinstance(child, ast.If) and _FOR_TYPES.fullmatch(ast.unparse(child.test)):
+            child = ast.Module(child.orelse, [])
         if not isinstance(child, ast.expr):
             yield child
             yield from _statements(child)

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import wordbench
+from wordbench.fingerprint import fingerprint
 
 NOTEBOOK = """
 import helper
@@ -91,3 +92,14 @@ def test_list_reports_broken_plugins_and_the_rest_work(cli, project):
     assert "PROBLEM: the trainer name 'toy' is taken by toy" in listed
     assert "broken: bad.toml: seeds" in listed
     assert cli.rows("run", *files, "-t", "toy", "-d", "corpus.txt", "-e", "value")[0]["value"] == 20
+
+
+def test_only_imports_for_types_are_left_out_of_a_key(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("for_types", "otherwise", "negated"):
+        (tmp_path / f"{name}.py").touch()
+    (tmp_path / "guarded.py").write_text(
+        "if typing.TYPE_CHECKING: import for_types\nelse: import otherwise\n"
+        "if not TYPE_CHECKING: import negated\n"
+    )
+    assert fingerprint("guarded").files.keys() == {"guarded", "otherwise", "negated"}
