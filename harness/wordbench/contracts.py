@@ -94,7 +94,7 @@ class Dataset(Component):
 class UserFiles(Dataset):
     """A data set that reads a user's path. A bare path goes to the reader that fits its use."""
 
-    path: Path = option(..., "A file, or a folder of files")
+    path: Path = option(..., "A file. Text and analogies may also be a folder of files")
     encoding: str = option("utf-8-sig", "The encoding of the files")
 
     shown_as: ClassVar[str] = ""

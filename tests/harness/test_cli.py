@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from importlib import metadata
@@ -53,7 +54,8 @@ def test_wrong_calls_exit_with_2(cli, tmp_path, arguments, message):
 
 def test_list_show_and_data(cli):
     assert "gensim-cbow" in cli("list", "trainers").stdout
-    assert "amplify" in cli("show", "skipgram").stdout
+    assert re.search(r"\ndim .*\[>= 1", cli("show", "skipgram").stdout)
+    assert re.search(r"\[[^]]*\bkeep\b", cli("show", "text").stdout)
     assert "Luong" in cli("show", "rw").stdout
     assert cli("data", "path", "google-analogy").stdout.strip().endswith("questions-words.txt")
 

@@ -4,7 +4,7 @@ import inspect
 import textwrap
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 from typer import Argument, Typer
 
@@ -13,12 +13,16 @@ from wordbench.cli.completion import names_of
 from wordbench.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
     from wordbench.contracts import Dataset
     from wordbench.engine.registry import Plugin, Registry
 
 app = Typer()
 data_app = Typer(help="Fetch, verify and locate data sets.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
+
+_BOUNDS = {"ge": ">=", "gt": ">", "le": "<=", "lt": "<"}
 
 Listing = StrEnum("Listing", "trainers tasks datasets suites formats executors plugins")
 Names = Annotated[
@@ -139,7 +143,7 @@ def _details(entry: Any, registry: "Registry") -> str:
         [
             key,
             "required" if field.is_required() else format_value(field.default),
-            _wrap(field.description),
+            _wrap(f"{field.description or ''} {_allowed(field)}".strip()),
         ]
         for key, field in getattr(entry, "model_fields", {}).items()
     ]
@@ -154,5 +158,14 @@ def _details(entry: Any, registry: "Registry") -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _wrap(text: str | None) -> str:
-    return textwrap.fill(text or "", 70)
+def _allowed(field: "FieldInfo") -> str:
+    """Give an option's choices or limits, in brackets."""
+    kinds = field.annotation, *get_args(field.annotation)  # it may be a union with None
+    rules = [str(each) for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
+    for limit in field.metadata:
+        rules += [f"{sign} {getattr(limit, n)}" for n, sign in _BOUNDS.items() if hasattr(limit, n)]
+    return f"[{', '.join(rules)}]" if rules else ""
+
+
+def _wrap(text: str) -> str:
+    return textwrap.fill(text, 70, break_on_hyphens=False)

@@ -30,6 +30,15 @@ class Allowance:
     def tolerance(self, base: float) -> float:
         return max(self.size, self.share * abs(base))
 
+    def breach(self, value: float, unit: str) -> str:
+        """Name the bound that `value` is past, if any, as tables print its unit."""
+        scale, sign = (100, "%") if unit == "share" else (1, "")
+        if self.floor is not None and value < self.floor:
+            return f"under the floor of {scale * self.floor:g}{sign}"
+        if self.ceiling is not None and value > self.ceiling:
+            return f"over the ceiling of {scale * self.ceiling:g}{sign}"
+        return ""
+
 
 class Limits:
     """Each row answers to the suite that last asked for it, unless one suite is given for all."""

@@ -193,12 +193,8 @@ def _of_metric(base: Rows, new: Rows, allowance: Allowance) -> Finding | _Trial 
             return replace(finding, verdict="worse", reason=f"no score: {each['reason']}")
     if not fresh:
         return None
-    if allowance.floor is not None and fresh.mean < allowance.floor:
-        return replace(finding, verdict="worse", reason=f"under the floor of {allowance.floor:g}")
-    if allowance.ceiling is not None and fresh.mean > allowance.ceiling:
-        return replace(
-            finding, verdict="worse", reason=f"over the ceiling of {allowance.ceiling:g}"
-        )
+    if breach := allowance.breach(fresh.mean, row["unit"]):
+        return replace(finding, verdict="worse", reason=breach)
     if not old:
         return replace(finding, reason="the base has no score")
     if reason := incomparable([each for each in base + new if each["value"] is not None]):

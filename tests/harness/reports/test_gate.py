@@ -97,6 +97,7 @@ def test_limits(rows):
     assert verdicts(*sides, {"metric": "acc*", "tolerance": "10%"}) == ["same"]
     assert verdicts(*sides, wide, {"metric": "*", "trainer": "a[k=1]", "tolerance": 0}) == ["worse"]
     assert verdicts(*sides, wide | {"floor": 0.48}) == ["worse"]
+    assert judged(*sides, {"metric": "*", "floor": 0.48}).findings[0].reason.endswith("of 48%")
     assert verdicts(*sides, wide | {"ceiling": 0.46}) == ["worse"]
     assert verdicts(*sides, wide | {"floor": 0.46, "ceiling": 0.48}) == ["same"]
 
