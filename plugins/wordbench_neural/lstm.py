@@ -41,7 +41,9 @@ class Lstm(LanguageTrainer):
     name = "lstm"
     uses_device = True
 
-    preset: Literal["small", "medium"] = option("small", "200 units, or 650 with dropout")
+    preset: Literal["small", "medium"] = option(
+        "small", "small has 200 units; medium 650, with dropout"
+    )
     epochs: int | None = option(None, "By default 13 for small and 39 for medium", ge=1)
     rate: float = option(1, "First learning rate", gt=0)
     negative: int = option(0, "Negatives for each word; 0 trains the full softmax", ge=0, le=1000)

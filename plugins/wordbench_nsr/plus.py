@@ -46,7 +46,7 @@ _STEPS, _RATE, _HIDDEN_UNITS = 120, 0.03, 8
 
 
 class NsrPlus(NeuralRanker):
-    """Our best ranker: language models' scores and word norms, compared within each list."""
+    """Our own ranker: language models' scores and word norms, compared within each list."""
 
     name = "nsr-plus"
 
