@@ -24,14 +24,14 @@ class Nsr(NeuralRanker):
 
     frequency: bool = option(True, "Web frequency")
     family: Literal["average", "max", "sum", "off"] = option(
-        "average", "average, max, sum or off: how the frequencies of a stem's family are joined"
+        "average", "How the frequencies of a stem's family are joined"
     )
     family_weight: float = option(0.5, "The family's share in a word's frequency", ge=0, le=1)
     phrase: bool = option(True, "A phrase is as frequent as its rarest word")
     simple_wiki: bool = option(True, "Ratio of frequencies in Simple and ordinary Wikipedia")
     ngram: bool = option(True, "Trigram scores in the context")
     bert: Literal["weighted", "plain", "off"] = option(
-        "weighted", "Cosine with the target in BERT: weighted by dimension, plain or off"
+        "weighted", "Cosine with the target in BERT, with or without a learnt weight a dimension"
     )
     lexicon: bool = option(True, "The Word Complexity Lexicon")
     length: bool = option(False, "Number of characters")
@@ -40,10 +40,8 @@ class Nsr(NeuralRanker):
     sees: Sees = option("differences", "Of a pair's features: differences, values or both")
     binning: bool = option(True, "Gaussian bins; without them, features are scaled")
     highway: bool = option(True, "Highway layers; without them, plain ones")
-    loss: Literal["hinge", "squared"] = option("hinge", "The loss on a pair: hinge or squared")
-    labels: Literal["order", "difference"] = option(
-        "order", "order is 1 and -1, and difference the gap in rank"
-    )
+    loss: Literal["hinge", "squared"] = option("hinge", "The loss on a pair")
+    labels: Literal["order", "difference"] = option("order", "1 and -1, or the difference in rank")
     epochs: int = option(100, "Full-batch steps of Adam", ge=1)
     rate: float = option(0.0025, "Learning rate", gt=0, le=1)
     dropout: float = option(0.2, "Dropout before the layers", ge=0, lt=1)
