@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from wordbench import Context, Corpus, Trainer, WordVectors, option
-from wordbench.errors import InputError, require
+from wordbench.errors import require
+from wordbench.model_files import load_model
 from wordbench.ranking.data import Substitution
 
 _WORDS_AT_ONCE = 2000
@@ -28,14 +29,7 @@ class Pretrained(Trainer):
         return cls(path=folder / "vectors.txt")
 
     def fit(self, data: None, context: Context) -> WordVectors:
-        from wordbench.archive import is_archive
-        from wordbench.models import read_model
-        from wordbench.vectors.reading import read_vectors
-
-        model = read_model(self.path) if is_archive(self.path) else read_vectors(self.path)
-        if not isinstance(model, WordVectors):
-            raise InputError(f"{self.path} holds {model.kind}, not word vectors")
-        return model
+        return load_model(self.path, WordVectors)
 
 
 class TransformerVectors(Trainer):

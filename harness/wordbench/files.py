@@ -19,6 +19,8 @@ from wordbench.errors import InputError
 Location = str | os.PathLike[str]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+OURS = ".wordbench"
+"""Marks the cache's folder `plugins` as our own, since any name may be in it."""
 
 
 def cache_folder() -> Path:
@@ -33,6 +35,15 @@ def cache_folder() -> Path:
     atexit.register(shutil.rmtree, temporary, ignore_errors=True)
     os.environ["WORDBENCH_CACHE"] = temporary  # workers inherit it
     return Path(temporary)
+
+
+def plugins_cache() -> Path:
+    """Return the folder that a step knows as `context.cache`."""
+    folder = cache_folder() / "plugins"
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        (folder / OURS).touch()
+    return folder
 
 
 @contextmanager

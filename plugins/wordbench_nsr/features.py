@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from wordbench import Input
 from wordbench.errors import require
-from wordbench.files import build_once, cache_folder
+from wordbench.files import build_once, plugins_cache
 from wordbench.fingerprint import fingerprint
 from wordbench.ranking.data import Substitution
 from wordbench.vectors.model import unit_rows
@@ -62,9 +62,7 @@ def feature(name: str, items: Sequence[Substitution], device: str) -> NDArray[An
         return _compute(name, items, device)
     kind = name.split(":")[0]
     described = json.dumps([name, items, _code(kind), "" if kind in _LEXICAL else device])
-    folder = (
-        cache_folder() / "plugins" / "nsr" / hashlib.sha256(described.encode()).hexdigest()[:32]
-    )
+    folder = plugins_cache() / "nsr" / hashlib.sha256(described.encode()).hexdigest()[:32]
     build_once(folder, lambda draft: np.save(draft / "rows.npy", _compute(name, items, device)))
     return np.asarray(np.load(folder / "rows.npy"))
 

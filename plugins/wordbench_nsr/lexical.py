@@ -11,7 +11,7 @@ import numpy as np
 import Stemmer
 
 import wordbench
-from wordbench.files import build_once, cache_folder
+from wordbench.files import build_once, plugins_cache
 from wordbench.fingerprint import fingerprint
 from wordbench.models import read_model
 from wordbench.ngrams import Trigrams
@@ -59,7 +59,7 @@ def _made_of_simplewiki(what: str) -> Any:
             model = wordbench.train("skipgram", "simplewiki", threads=1, quiet=True)
         model.save(folder / "model.wb")
 
-    folder = cache_folder() / "plugins" / "nsr" / f"{what}-{fingerprint(__name__).digest[:16]}"
+    folder = plugins_cache() / "nsr" / f"{what}-{fingerprint(__name__).digest[:16]}"
     return read_model(build_once(folder, make) / "model.wb")
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordbench
-from wordbench import Context, DivergenceError, Graph, WordVectors
+from wordbench import Context, DivergenceError, Graph, NodeVectors, WordVectors
 from wordbench.corpus.cooccurrence import count_pairs
 from wordbench.corpus.corpus import LINE_END
 from wordbench.kernels import simd
@@ -213,6 +213,13 @@ def test_each_training_document_gets_its_own_vector(prepared, themed_text):
         unit_rows(model.document_vectors),
     )
     assert (themes[np.argsort(-units @ units.T)[:, 1]] == themes).mean() > 0.99
+
+
+def test_pretrained_takes_node_vectors(cli, tmp_path):
+    (tmp_path / "pairs").write_text("a b 9\na c 1\n")
+    NodeVectors(["a", "b", "c"], [[1, 0], [1, 0.1], [0, 1]]).save(tmp_path / "nodes.wb")
+    table = cli("run", "-t", "pretrained[path=nodes.wb]", "-e", "similarity[data=pairs]").stdout
+    assert "1.000" in table
 
 
 def test_outside_models_stand_in_the_same_table(cli, tmp_path):

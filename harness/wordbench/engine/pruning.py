@@ -12,10 +12,7 @@ from typing import Literal
 
 from wordbench.engine.store import Store
 from wordbench.errors import InputError
-from wordbench.files import cache_folder, read_json
-
-OURS = ".wordbench"
-"""Marks the folder `plugins` as our own, since any name may be in it."""
+from wordbench.files import OURS, cache_folder, read_json
 
 _DAY = 86_400
 _KEY = r"[0-9a-f]{32}"

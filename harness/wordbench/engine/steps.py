@@ -7,7 +7,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,10 @@ from wordbench.contracts import Context, Data, Scores, Task
 from wordbench.engine.cells import Evaluation, Preparation, Settings, Training
 from wordbench.engine.digests import data_digest
 from wordbench.engine.measure import GpuUse, PeakMemory, describe_machine
-from wordbench.engine.pruning import OURS
 from wordbench.engine.store import Store
 from wordbench.engine.workers import Progress
 from wordbench.errors import InputError, TrainingError, WordbenchError, describe
-from wordbench.files import build_once, cache_folder, locked, read_json, write_json
+from wordbench.files import build_once, cache_folder, locked, plugins_cache, read_json, write_json
 from wordbench.items import item_error
 from wordbench.models import Model, read_model
 from wordbench.resources import Resources
@@ -88,12 +87,9 @@ def open_model(step: Training, store: Store) -> Model:
 @contextmanager
 def step_context(key: str, settings: Settings, progress: Progress) -> Iterator[Context]:
     """Give a step its context. Its scratch folder survives an interruption or a lack of room."""
-    scratch, lasting = cache_folder() / "scratch" / key, cache_folder() / "plugins"
+    scratch, lasting = cache_folder() / "scratch" / key, plugins_cache()
     with locked(scratch):
         scratch.mkdir(exist_ok=True)
-        with suppress(FileExistsError):
-            lasting.mkdir()
-            (lasting / OURS).touch()
         try:
             yield Context(**vars(settings), scratch=scratch, cache=lasting, on_progress=progress)
         except Exception as error:
