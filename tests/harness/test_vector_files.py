@@ -214,3 +214,10 @@ def test_a_damaged_model_loads_or_is_refused(tmp_path, kind, changes, size):
         assert str(path) in str(error)
     else:
         assert len(model) == (291 if kind == "fasttext" else 2)
+
+
+def test_an_early_fasttext_model_is_named():
+    from gensim.test.utils import datapath
+
+    with pytest.raises(InputError, match="before 2017"):
+        wordbench.load(datapath("lee_fasttext.bin"))

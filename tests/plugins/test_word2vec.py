@@ -14,6 +14,7 @@ from wordbench.kernels import kernel, simd
 from wordbench.vectors.model import unit_rows
 from wordbench_embeddings import sampling, tile
 from wordbench_embeddings.huffman import huffman_tree
+from wordbench_embeddings.network import Network
 from wordbench_embeddings.noise import Noise
 from wordbench_embeddings.word2vec import Cbow, Skipgram
 
@@ -112,6 +113,29 @@ def test_words_of_a_theme_become_neighbours(themed_text, spec):
     cosines = unit_rows(model.vectors) @ unit_rows(model.vectors).T
     themes = np.array([word[0] for word in model.words])
     assert (themes[np.argsort(-cosines)[:, :10]] == themes[:, None]).mean() > 0.99
+
+
+@pytest.mark.parametrize(("dim", "documents"), [(7, 0), (64, 0), (100, 0), (100, 1)])
+def test_cbow_is_the_plain_loop_over_its_own_draws(context, dim, documents):
+    options, words = Cbow(dim=dim, epochs=1, sample=0), np.arange(60, dtype=np.uint32)
+    network = Network(options, np.ones(60, np.int64), context, documents=documents)
+    weights = network.vectors, network.all_outputs, network.document_vectors
+    for each in weights:
+        each[:] = np.random.default_rng(len(each)).normal(0, 0.3, each.shape)
+    inputs, outputs = np.vstack([weights[0], weights[2]]).astype(float), weights[1].astype(float)
+    network.train(lambda start, count: words, len(words))
+
+    block = network._workspaces[0].block
+    for word, rate in zip(words, np.linspace(options.rate, 0, 60, endpoint=False), strict=True):
+        near = [at for at in range(block.firsts[word], block.lasts[word] + 1) if at != word]
+        near += [60] * documents
+        targets = [word, *(each for each in block.tiles[word, 1 : tile.TARGETS] if each != word)]
+        mean = inputs[near].mean(axis=0)
+        steps = rate * (np.equal(targets, word) - 1 / (1 + np.exp(-outputs[targets] @ mean)))
+        inputs[near] += steps @ outputs[targets]
+        np.add.at(outputs, targets, np.outer(steps, mean))
+    np.testing.assert_allclose(np.vstack([weights[0], weights[2]]), inputs, atol=2e-4)
+    np.testing.assert_allclose(weights[1], outputs, atol=2e-4)
 
 
 def test_the_loss_curve_falls(prepared, themed_text, context):

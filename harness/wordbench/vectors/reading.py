@@ -25,6 +25,7 @@ _IMPOSTORS = {
     rb"PK\x03\x04": "a zip archive",
     rb"version https://git-lfs": "a Git LFS pointer",
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
+    rb"(?s)..\0\0.\0\0\0": "of an unknown binary format, such as fastText's from before 2017",
 }
 
 Rows = Iterator[tuple[list[bytes], Matrix]]
