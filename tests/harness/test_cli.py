@@ -66,6 +66,14 @@ def test_discovery_imports_no_heavy_library():
     assert not {"numba", "pandas", "torch", "gensim", "scipy", "sklearn"} & set(loaded)
 
 
+def test_help_needs_no_numpy():
+    code = "import sys, wordbench.cli; print(*sys.modules)"
+    assert (
+        "numpy"
+        not in subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    )
+
+
 @pytest.mark.parametrize(
     ("typed", "expected"),
     [("run -t gensim-sk", "gensim-skipgram"), ("run qu", "quick"), ("store pr", "prune")],

@@ -8,7 +8,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from wordbench.cli import common
-from wordbench.model_files import load_model
 from wordbench.reports.rows import csv_field
 from wordbench.reports.text import plain
 
@@ -62,6 +61,7 @@ def topics(
     quiet: common.Quiet = False,
 ) -> None:
     """Show a model's topics, or find them in new documents."""
+    from wordbench.model_files import load_model
     from wordbench.topics.model import TopicModel
 
     session = common.open_session(plugins, quiet)
@@ -92,6 +92,7 @@ def rank(
     plugins: common.Plugins = None,
 ) -> None:
     """Order substitutes for a word in a sentence, simplest first."""
+    from wordbench.model_files import load_model
     from wordbench.ranking.model import Ranker
 
     common.open_session(plugins)  # imports the classes that a file may name

@@ -10,7 +10,6 @@ from typer import Argument, Exit, Option, Typer
 from wordbench.cli import common
 from wordbench.errors import InputError
 from wordbench.files import check_decoded, reading
-from wordbench.model_files import load_model
 from wordbench.reports.text import plain
 
 if TYPE_CHECKING:
@@ -36,6 +35,7 @@ def query(
     plugins: common.Plugins = None,
 ) -> None:
     """Print the nearest words: query, neighbour and cosine, with tabs between."""
+    from wordbench.model_files import load_model
     from wordbench.vectors.model import WordVectors
 
     if file and expressions:
