@@ -160,6 +160,7 @@ def _fetch_ahead(block: Block, rows: Rows, at: np.uint64, final: np.uint64) -> N
 
 def _at_each_seat(step: Callable[..., np.uint64]) -> Callable[..., np.uint64]:
     """Write out the loop over the four seats, so that the compiler knows where each one is."""
+    assert SEATS == 4
     one = inline(step)
 
     def each(block: Block, rows: Rows, sampler: Sampler, state: np.uint64) -> np.uint64:

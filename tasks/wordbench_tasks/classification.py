@@ -12,6 +12,7 @@ class TopicClassification(Task):
     """Logistic regression from documents' topics to their labels, as on 20news."""
 
     name = "topic-classification"
+    version = 2
     scores = DocumentEncoder
     takes = Corpus
     needs_test_split = True
@@ -46,7 +47,5 @@ class TopicClassification(Task):
     ) -> tuple[NDArray[np.float32], NDArray[np.str_]]:
         # Drawn from all over, and alike for every model: a corpus may be sorted by label.
         chosen = np.random.default_rng(0).permutation(corpus.document_count) < self.documents
-        rows = itertools.chain.from_iterable(model.encode_corpus(corpus, context.threads))
-        # Copied, since a row keeps its whole block in memory.
-        features = [row.copy() for row in itertools.compress(rows, chosen)]
-        return np.array(features), np.array([*itertools.compress(corpus.labels(), chosen)])
+        features = np.concatenate([*model.encode_corpus(corpus, context.threads, chosen)])
+        return features, np.array([*itertools.compress(corpus.labels(), chosen)])

@@ -79,7 +79,9 @@ def labelled(prepared, labels):
     return prepared("\n".join(records), label="label", held_out=0.3)
 
 
-def test_classification_draws_its_documents_from_the_whole_of_a_sorted_corpus(prepared, context):
+@pytest.mark.parametrize("block", [7, 1 << 16])
+def test_classification_draws_from_all_of_a_sorted_corpus(prepared, context, monkeypatch, block):
+    monkeypatch.setattr("wordbench.corpus.encoder._IDS_AT_ONCE", block)
     corpus = labelled(prepared, sorted("pqr" * 100))
     model = DenseTopics(list("pqr"), WORDS, np.ones(3), np.eye(3))
     scores = TopicClassification(documents=40).evaluate(model, corpus, context)

@@ -27,6 +27,12 @@ class Bags(NamedTuple):
         """Keep the chosen tokens, and every document."""
         return Bags(self.words[tokens], np.flatnonzero(tokens).searchsorted(self.starts))
 
+    def of(self, documents: NDArray[np.bool_]) -> "Bags":
+        """Keep the chosen documents, whole."""
+        sizes = np.diff(self.starts)
+        starts = np.concatenate([[0], np.cumsum(sizes[documents])])
+        return Bags(self.words[np.repeat(documents, sizes)], starts)
+
     def each(self) -> Iterator[Words]:
         return (self.words[start:end] for start, end in itertools.pairwise(self.starts.tolist()))
 

@@ -39,9 +39,17 @@ class DocumentEncoder(Model):
         """Return a row for each document. Its words are numbers in `words`."""
         raise NotImplementedError
 
-    def encode_corpus(self, corpus: Corpus, threads: int = 1) -> Iterator[NDArray[np.float32]]:
-        """Stream the rows of a corpus's documents, in blocks."""
-        return (self.encode(bags, threads) for bags in self.bags(corpus, size=_IDS_AT_ONCE))
+    def encode_corpus(
+        self, corpus: Corpus, threads: int = 1, chosen: NDArray[np.bool_] | None = None
+    ) -> Iterator[NDArray[np.float32]]:
+        """Stream the rows of a corpus's documents, or of those that are `chosen`, in blocks."""
+        for bags in self.bags(corpus, size=_IDS_AT_ONCE):
+            if chosen is None:
+                yield self.encode(bags, threads)
+                continue
+            here, chosen = np.split(chosen, [len(bags.starts) - 1])
+            if here.any():
+                yield self.encode(bags.of(here), threads)
 
     def bags(
         self, corpus: Corpus, index: Mapping[str, int] | None = None, size: int = BLOCK
