@@ -3,6 +3,7 @@
 import itertools
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -32,6 +33,24 @@ def balanced_per_item(items: NDArray[np.float64]) -> NDArray[np.float64]:
     accuracies = np.bincount(labels, right) / sizes
     pulls = (right - accuracies[labels]) * sizes.mean() / sizes[labels]
     return np.asarray(accuracies.mean() + pulls)
+
+
+def auc_per_item(items: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The AUC plus each item's influence on it. A row holds its bucket and its fit to each bucket.
+
+    For two buckets, the AUC is how often an item of one leans more its way than an item of the
+    other. This is the mean over pairs of buckets.
+    """
+    buckets, fits = items[:, 0].astype(int), items[:, 1:]
+    pairs = list(itertools.combinations(np.unique(buckets), 2))
+    scores = np.zeros(len(items))
+    for first, second in pairs:
+        for own, other in (first, second), (second, first):
+            leanings, mine = fits[:, own] - fits[:, other], buckets == own
+            wins = _share_below(leanings[mine], leanings[buckets == other])
+            scores += wins.mean() / 2
+            scores[mine] += (wins - wins.mean()) / mine.mean()
+    return scores / (len(pairs) or np.nan)
 
 
 class Probe(Task):
@@ -65,9 +84,7 @@ class Probe(Task):
                 "words for it in the file of the option buckets."
             )
 
-    def scored(
-        self, guesses: Names, data: Labelled, covered: NDArray[np.bool_], **more: float | None
-    ) -> Scores:
+    def scored(self, guesses: Names, data: Labelled, covered: NDArray[np.bool_]) -> Scores:
         """Chance is what always guessing the commonest label would score."""
         if not covered.any():
             values = dict.fromkeys(metric.name for metric in self.metrics) | {"coverage": 0}
@@ -82,7 +99,6 @@ class Probe(Task):
                 "chance": sizes.max() / sizes.sum(),
                 "balanced_accuracy": float(np.mean(hits[sizes > 0] / sizes[sizes > 0])),
                 "coverage": covered.mean(),
-                **more,
             },
             items={"accuracy": verdicts, "balanced_accuracy": np.column_stack([verdicts, labels])},
             reason="the items that the model knows all have one label",
@@ -97,7 +113,7 @@ class Sentiment(Probe):
     """
 
     name = "sentiment"
-    metrics = (*Probe.metrics, Metric("auc"))
+    metrics = (*Probe.metrics, Metric("auc", per_item=auc_per_item))
 
     data: str = option("sst", "sst, vader or a file of phrases and labels")
 
@@ -120,8 +136,12 @@ class Sentiment(Probe):
             unit_rows(model.vectors[own]) if outputs is None else outputs[own] for own in members
         ]
         fits = phrases @ np.array([side.mean(axis=0) for side in sides]).T
-        auc = _pairwise_auc(fits[covered], labels[covered, None] == names)
-        return self.scored(names[fits.argmax(axis=1)], data, covered, auc=auc)
+        scores = self.scored(names[fits.argmax(axis=1)], data, covered)
+        items = np.column_stack([np.where(covered, names.searchsorted(labels), np.nan), fits])
+        auc = auc_per_item(items[covered]).mean() if len(set(labels[covered])) > 1 else None
+        return replace(
+            scores, values={**scores.values, "auc": auc}, items={**scores.items, "auc": items}
+        )
 
 
 class Subject(Probe):
@@ -196,18 +216,11 @@ def _numbered(texts: Iterable[str], numbers: dict[str, int]) -> NDArray[np.int64
     return np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
 
 
-def _pairwise_auc(fits: Matrix, belongs: NDArray[np.bool_]) -> float | None:
-    """For two buckets, how often an item of one leans more its way than an item of the other.
-
-    Returns the mean over pairs of buckets. A tie counts as half.
-    """
-    areas = []
-    for first, second in itertools.combinations(np.flatnonzero(belongs.any(axis=0)), 2):
-        leanings = fits[:, first] - fits[:, second]
-        own, others = leanings[belongs[:, first]], np.sort(leanings[belongs[:, second]])
-        beaten = others.searchsorted(own, "left") + others.searchsorted(own, "right")
-        areas.append(beaten.mean() / 2 / len(others))
-    return float(np.mean(areas)) if areas else None
+def _share_below(values: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each value, the share of `others` below it. A tie counts as half."""
+    ordered = np.sort(others)
+    below = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+    return below / 2 / len(others)
 
 
 def _mean_vectors(model: WordVectors, phrases: list[str]) -> tuple[Matrix, NDArray[np.bool_]]:

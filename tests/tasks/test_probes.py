@@ -54,6 +54,31 @@ def test_auc_equals_scikit_learns_and_ignores_a_favoured_bucket(context):
     assert values["auc"] == pytest.approx(roc_auc_score(truth, moods))
 
 
+def test_the_error_of_the_auc_is_that_of_resampling_scikit_learns(context):
+    random = np.random.default_rng(0)
+    truth = random.choice(3, 300, p=[0.6, 0.3, 0.1])
+    fits = np.eye(3)[truth] + random.normal(size=(300, 3))
+    words = [f"w{n}" for n in range(300)]
+    model = WordVectors(["bad", "table", "good", *words[5:]], np.vstack([np.eye(3), fits[5:]]))
+    data = Labelled(words, np.array(["negative", "neutral", "positive"])[truth].tolist())
+    scores = Sentiment().evaluate(model, data, context)
+
+    def auc(rows):
+        areas = []
+        for first, second in (0, 1), (0, 2), (1, 2):
+            both = rows[np.isin(truth[rows], [first, second])]
+            areas.append(
+                roc_auc_score(truth[both] == first, fits[both, first] - fits[both, second])
+            )
+        return np.mean(areas)
+
+    known = np.arange(5, 300)
+    assert scores.values["auc"] == pytest.approx(auc(known))
+    resampled = np.std([auc(random.choice(known, len(known))) for _ in range(200)])
+    error = item_error(Sentiment.metrics[-1], scores.items["auc"], scores.values["auc"])
+    assert error == pytest.approx(resampled, rel=0.15)
+
+
 def test_the_error_of_balanced_accuracy_is_that_of_its_labels_accuracies():
     """Of 900 items of one label 90% are right, and of 100 of another 40%. 50 are not covered."""
     data = Labelled([""] * 1050, ["c"] * 900 + ["b"] * 100 + ["a"] * 50)
