@@ -119,6 +119,8 @@ def test_a_sound_plugin_passes(tmp_path, source):
         (SOUND, '{"a": 1}', '{"a": {1, 2}}', "save and load", "from_state"),
         (SOUND, '{"a": 1}', "{1: 1}", "save and load", "keys of extra"),
         (SOUND, '{"a": 1}', '{"a": {1: 1}}', "save and load", "changed the model's extra"),
+        (TASK, '"wordsim353"', '"wordsim335"', "default data", "Did you mean 'wordsim353'"),
+        (TASK, '"wordsim353"', '"ptb"', "default data", "ptb is not that"),
         (TASK, "not known.any()", "False", "finite scores", "None is for no score"),
         (TASK, ', reason="unknown"', "", "finite scores", "Say why"),
         (TASK, '{"fit": np', '{"fat": np', "finite scores", "do not declare"),

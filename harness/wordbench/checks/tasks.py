@@ -6,8 +6,9 @@ from contextlib import suppress
 from unittest import SkipTest
 
 from wordbench.checks import samples
-from wordbench.checks.bench import Bench, CheckFailed, require
+from wordbench.checks.bench import Bench, CheckFailed, blaming, require
 from wordbench.contracts import Scores, Task
+from wordbench.engine.plan import Planner
 from wordbench.models import Model
 from wordbench.resources import Resources
 
@@ -16,6 +17,14 @@ _USUALLY = {
     "lower": re.compile(r"(^|_)(perplexity|loss|error|errors|mae|mse|rmse|seconds)$"),
     "higher": re.compile(r"(^|_)(accuracy|f1|precision|recall|spearman|pearson|auc)$"),
 }
+
+
+def default_data(bench: Bench, owner: type[Task]) -> None:
+    """The other checks give the task a sample, and never look for its own data."""
+    field = owner.model_fields.get("data")
+    if field and not field.is_required() and field.default:
+        with blaming("Finding its default data"):
+            Planner(bench.registry).one_dataset(field.default, owner.takes, owner.name)
 
 
 def finite_scores(bench: Bench, owner: type[Task]) -> None:
