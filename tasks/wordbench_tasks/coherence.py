@@ -15,6 +15,7 @@ class Coherence(Task):
     name = "coherence"
     scores = TopicModel
     takes = Corpus
+    version = 2
     metrics = (Metric("npmi"), Metric("diversity", unit="share"))
 
     top: int = option(10, "How many of each topic's words are paired", ge=2, le=100)

@@ -31,6 +31,7 @@ class Perplexity(Task):
     scores = Predictor
     takes = Corpus
     needs_test_split = True
+    version = 2
     metrics = (
         Metric("perplexity", "lower", per_item=_OF_ITEMS),
         Metric("sigmoid_perplexity", "lower", per_item=_OF_ITEMS),
