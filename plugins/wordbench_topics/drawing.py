@@ -8,24 +8,39 @@ from numpy.typing import NDArray
 
 from wordbench.kernels import Integer, inline, random, simd
 from wordbench.kernels.simd import LANES, Vector
-from wordbench_topics.rows import DENSE, WIDE, Rows
+from wordbench_topics.rows import DENSE, SLOTS, WIDE, Rows
 
 Floats = NDArray[np.float32]
 
-SHORT_ROW = 8 * LANES
+SHORT_ROW = 128
 """A shorter row is read as if it were this long: the factors past its topics are zeros."""
+_TINY_ROW = 8 * LANES
+"""The same for yet shorter rows, where registers are narrow."""
+_PARTS = SLOTS // LANES
+"""Narrow registers sum a dense row's halves side by side, as each addition waits for the last."""
 
 
 @inline
 def _pick(
-    sums: Floats, length: int, last: Vector, lanes: Vector, where: float, bits: np.uint64
+    sums: Floats,
+    parts: int,
+    length: int,
+    last: Vector,
+    lanes: Vector,
+    where: float,
+    bits: np.uint64,
 ) -> int:
-    """Choose a lane at the height `where` of `lanes`, and meanwhile a register in every lane."""
+    """Choose a lane at the height `where` of `lanes`, and meanwhile a register in every lane.
+
+    `sums` holds `parts` runs of `length` running sums, and `last` is the total of their ends.
+    """
     lane = min(LANES - simd.count_at_least(lanes, where), LANES - 1)
     heights, passed = last * random.unit(bits >> np.uint64(32)), simd.zeros(1)
-    for at in range(0, length - LANES, LANES):
-        passed += simd.at_least(heights, simd.load(sums, 0, at))
-    return np.int64(simd.lane(passed, lane)) * LANES + lane  # type: ignore[return-value]
+    for part in range(parts):
+        for at in range(0, length - LANES * (part == parts - 1), LANES):
+            passed = simd.tally(passed, heights, simd.load(sums, part * length, at))
+        heights -= simd.load(sums, part * length, length - LANES)
+    return np.int64(simd.tallied(passed, lane)) * LANES + lane  # type: ignore[return-value]
 
 
 @inline
@@ -49,11 +64,13 @@ def draw(
         own, smoothing = simd.lane(lanes, LANES - 1), np.float32(beta * factor_sum)
         where = share * (own + smoothing)
         if where <= own:
-            slot = start + _pick(sums, form, last, lanes, where, bits)
+            slot = start + _pick(sums, 1, form, last, lanes, where, bits)
             if pool[np.uint64(slot + form)]:  # else rounding chose a lane without weight
                 return np.int64(pool[np.uint64(slot)]), slot + form  # type: ignore[return-value]
         share = min(abs(where - own) / smoothing, np.float32(1))
-    if form == DENSE and rows.width <= SHORT_ROW:  # with constants, the compiler unrolls it all
+    if form == DENSE and rows.width <= _TINY_ROW:  # with constants, the compiler unrolls it all
+        topic = _draw_densely(pool, start, DENSE, _TINY_ROW, factors, beta, sums, share, bits)
+    elif form == DENSE and rows.width <= SHORT_ROW:
         topic = _draw_densely(pool, start, DENSE, SHORT_ROW, factors, beta, sums, share, bits)
     else:
         topic = _draw_densely(pool, start, form, rows.width, factors, beta, sums, share, bits)
@@ -74,14 +91,17 @@ def _draw_densely(
     bits: np.uint64,
 ) -> int:
     """Draw over all topics. For a sparse row, that is the smoothing part."""
-    last = simd.zeros(1)
-    for at in range(0, width, LANES):
-        counts = simd.zeros(1) + beta
+    length = width // _PARTS
+    parts = (0, length)[:_PARTS]
+    ends = simd.zeros(parts)
+    for at in range(0, length, LANES):
+        counts = simd.zeros(parts) + beta
         if form <= DENSE:
-            counts += simd.load(pool, start, at)
+            counts += simd.load(pool, parts, start + at)
         if form == WIDE:
-            counts += simd.load(pool, start + width, at) * 65536.0
-        last += counts * simd.load(factors, 0, at)
-        simd.store(sums, 0, at, last)
+            counts += simd.load(pool, parts, start + width + at) * 65536.0
+        ends += counts * simd.load(factors, parts, at)
+        simd.store(sums, parts, at, ends)
+    last = simd.fold(simd.zeros(1), ends)
     lanes = simd.running_sums(last)
-    return _pick(sums, width, last, lanes, share * simd.lane(lanes, LANES - 1), bits)
+    return _pick(sums, _PARTS, length, last, lanes, share * simd.lane(lanes, LANES - 1), bits)

@@ -4,12 +4,14 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln
+from scipy.stats import chisquare
 
 import wordbench
 from wordbench import Context, TrainingError
@@ -18,10 +20,12 @@ from wordbench_datasets.planted import Planted
 from wordbench_topics import tokens, training
 from wordbench_topics.chain import Chain
 from wordbench_topics.counts import WordCounts
-from wordbench_topics.rows import unpack
+from wordbench_topics.drawing import SHORT_ROW, draw
+from wordbench_topics.rows import DENSE, WIDE, Rows, unpack, whole_slots
 from wordbench_topics.trainers import DiskLda, GibbsLda, SdLda, SparseLda
 
 TRAINERS = [GibbsLda, SparseLda, DiskLda, SdLda]
+compiled_draw = numba.njit(draw.py_func)
 
 
 def as_bags(documents):
@@ -83,6 +87,27 @@ def test_long_run_frequencies_match_the_exact_posterior(context, trainer):
     expected = sweeps * exact / exact.sum()
     chi_square = ((np.array([seen[state] for state in states]) - expected) ** 2 / expected).sum()
     assert chi_square < 1.4 * len(states)
+
+
+@pytest.mark.parametrize("form", [DENSE, WIDE])
+@pytest.mark.parametrize("topics", [3, 64, 100, 128, 140, 1000])
+def test_a_draw_follows_the_weights_in_a_row_of_any_length(topics, form):
+    random, width, draws = np.random.default_rng(topics), whole_slots(topics), 40_000
+    counts = random.integers(0, 4, topics) * (50_000 if form == WIDE else 1)
+    beta = 0.4 * counts.max()
+    pool = np.full(2 * width + SHORT_ROW, 9, np.uint16)  # what lies past a row must not count
+    pool[:topics] = counts & 0xFFFF
+    pool[width : width + topics] = counts >> 16 if form == WIDE else 9
+    rows = Rows.over(pool, np.array([[0, form]]), topics)
+    factors, sums = np.zeros((2, max(width, SHORT_ROW)), np.float32)
+    factors[:topics] = random.uniform(0.3, 1, topics)
+    drawn = [
+        compiled_draw(rows, 0, factors, 0.0, beta, sums, bits)[0]
+        for bits in random.integers(2**64, size=draws, dtype=np.uint64)
+    ]
+    weights = (counts + beta) * factors[:topics]
+    seen = np.bincount(drawn, minlength=topics)
+    assert chisquare(seen, draws * weights / weights.sum()).pvalue > 0.001
 
 
 @given(

@@ -28,7 +28,7 @@ CACHE_LINE = 64
 Vector = Any
 """For annotations: a register or a bundle. It exists only inside compiled code."""
 
-_ONES, _ZEROS = FLOATS([1.0] * LANES), FLOATS([0.0] * LANES)
+_ZEROS = FLOATS([0.0] * LANES)
 _FUSE = ("contract", "nsz")
 
 
@@ -178,8 +178,29 @@ minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 
-at_least = _lanewise(lambda code, a, b: code.select(code.fcmp_ordered(">=", a, b), _ONES, _ZEROS))
-"""`at_least(a, b)`: 1 in the lanes where a >= b, and 0 elsewhere."""
+@intrinsic
+def tally(typing: Any, counts: Any, left: Any, right: Any) -> Any:
+    """Add 1 to `counts` in the lanes where `left >= right`.
+
+    They start as `zeros`, and only `tallied` reads them: they are integers, which add up sooner.
+    """
+
+    def write(code: Code) -> Any:
+        builder = code.builder
+        mask = builder.fcmp_ordered(">=", *code.registers(1), *code.registers(2))
+        total = builder.add(builder.bitcast(*code.registers(0), INTS), builder.zext(mask, INTS))
+        return [builder.bitcast(total, FLOATS)]
+
+    return define(Bundle(1), (counts, left, right), write)
+
+
+@intrinsic
+def tallied(typing: Any, counts: Any, lane: Any) -> Any:
+    def write(code: Code) -> Any:
+        integers = code.builder.bitcast(*code.registers(0), INTS)
+        return code.builder.extract_element(integers, code.number(1, types.int32))
+
+    return define(types.uint32, (counts, lane), write)
 
 
 @intrinsic
