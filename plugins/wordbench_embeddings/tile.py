@@ -20,7 +20,7 @@ Inputs = Rows | tuple[int]
 """For a tuple, the compiler drops the loops over rows."""
 Targets = tuple[int, int, int, int, int, int]
 
-TARGETS = 6  # a word and the usual five negatives; with their updates, they fit AVX2's registers
+TARGETS = 6  # a word and the usual five negatives
 SLOTS = 8  # the scores of one input row are this far apart from the next's
 TILES_AHEAD = 4
 
@@ -75,18 +75,19 @@ def _targets(tile: Tiles, width: int) -> Targets:
 def _score(inputs: Floats, rows: Inputs, outputs: Floats, targets: Targets, scores: Floats) -> None:
     """Write the dot product of each row with each target."""
     width = outputs.shape[1]
-    for i in range(0, len(rows) - 1, 2):
+    paired = len(rows) & -2 if LANES == 16 else 0  # only AVX-512 has the registers for two at once
+    for i in range(0, paired, 2):
         first, second = simd.zeros(targets), simd.zeros(targets)
         for at in range(0, width, LANES):
             columns = simd.load(outputs, targets, at)
             first += columns * simd.load(inputs, rows[i], at)
             second += columns * simd.load(inputs, rows[i + 1], at)
         simd.store_sums(scores, i * SLOTS, first, second)
-    if len(rows) % 2:
-        last = simd.zeros(targets)
+    for i in range(paired, len(rows)):
+        alone = simd.zeros(targets)
         for at in range(0, width, LANES):
-            last += simd.load(outputs, targets, at) * simd.load(inputs, rows[len(rows) - 1], at)
-        simd.store_sums(scores, (len(rows) - 1) * SLOTS, last, 0.0)
+            alone += simd.load(outputs, targets, at) * simd.load(inputs, rows[i], at)
+        simd.store_sums(scores, i * SLOTS, alone, 0.0)
 
 
 @inline
