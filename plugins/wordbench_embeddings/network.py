@@ -32,6 +32,10 @@ _BLOCK = 1 << 15
 _FEWEST_BLOCKS = 16  # for each thread and epoch, if they can still be long
 _NEGATIVES_AT_ONCE = 2000
 _TILES_PER_BLOCK = 1 << 15
+_BLOCKS_TOGETHER = 64
+"""For each thread. Early on the weights change so fast that `Noise`'s shares and `Outputs`' copies
+cost quality, the more so with more threads. Until then every thread works on every row."""
+_MOST_THREADS_APART = 8  # far more lose quality by those to the end
 _LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -47,21 +51,20 @@ class Network:
         self.options, self.context, self._parts = options, context, parts
         self._random = np.random.default_rng(context.seed)
         self._keep = sampling.keep_chances(counts, options.sample)
-        self._noise = Noise(counts, options.noise_power, context.threads)
+        apart = context.threads if context.threads <= _MOST_THREADS_APART else 1
+        self._noise = Noise(counts, options.noise_power, apart)
         self._frozen = False
 
         width = simd.padded(options.dim)
         self._inputs = self._random_rows(max(len(counts), parts.rows.max(initial=-1) + 1))
         self._documents = self._random_rows(documents)
         word_rows = len(counts) if options.negative else 0
-        self._outputs = Outputs(word_rows, len(counts) * options.hs, width, context.threads)
+        self._outputs = Outputs(word_rows, len(counts) * options.hs, width, apart)
         self._objective = Objective(
             options.negative,
             options.shares_negatives,
             huffman_tree(counts if options.hs else counts[:0]),
             word_rows,
-            self._outputs.busy,
-            0,
         )
 
         tiles = sampling.most_tiles(self._objective, options.window)
@@ -125,10 +128,12 @@ class Network:
         count = sampling.draw_windows(
             ids, self._keep, options.window, document, seeds[0], workspace.block
         )
-        objective = self._objective._replace(copies=self._outputs.copies_start(thread))
-        sampling.draw_tiles(
-            objective, self._noise.share_for(thread), count, seeds[1], workspace.block
-        )
+        objective, noise = self._objective, self._noise.whole
+        if number >= _BLOCKS_TOGETHER * self.context.threads:
+            busy, copies = self._outputs.busy, self._outputs.copies_start(thread)
+            objective = objective._replace(busy=busy, copies=copies)
+            noise = self._noise.share_for(thread)
+        sampling.draw_tiles(objective, noise, count, seeds[1], workspace.block)
         fall = options.rate * (1 - _LAST_RATE) / total
         loop = loops.cbow_block if options.averages_context else loops.skipgram_block
         rate = options.rate - fall * number

@@ -34,6 +34,9 @@ class Noise:
             words = np.flatnonzero(common | (owners == share))
             weights = chances[words] * np.where(common[words], 1, threads / mass)
             self.shares.append(random.alias_table(words, weights))
+        self.whole = (
+            random.alias_table(np.arange(len(counts)), chances) if threads > 1 else self.shares[0]
+        )
         self._used = np.zeros(threads)
         self._turn = threading.Lock()
 

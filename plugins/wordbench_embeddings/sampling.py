@@ -26,8 +26,8 @@ class Objective(NamedTuple):
     tree: Tree
     first_node: int
     """The output row of the tree's first node."""
-    busy: int
-    copies: int
+    busy: int = 0
+    copies: int = 0
     """The first `busy` words and nodes are trained in this thread's copies, from this row on."""
 
 

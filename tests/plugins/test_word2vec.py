@@ -12,7 +12,7 @@ from wordbench import DivergenceError
 from wordbench.corpus.corpus import LINE_END
 from wordbench.kernels import kernel, simd
 from wordbench.vectors.model import unit_rows
-from wordbench_embeddings import sampling, tile
+from wordbench_embeddings import network, sampling, tile
 from wordbench_embeddings.huffman import huffman_tree
 from wordbench_embeddings.network import Network
 from wordbench_embeddings.noise import Noise
@@ -108,7 +108,8 @@ def test_training_reaches_the_closed_form(prepared, context, trainer, threads):
         "ppmi-svd[dim=8]",
     ],
 )
-def test_words_of_a_theme_become_neighbours(themed_text, spec):
+def test_words_of_a_theme_become_neighbours(themed_text, monkeypatch, spec):
+    monkeypatch.setattr(network, "_BLOCKS_TOGETHER", 1)  # so that threads also work apart
     model = wordbench.train(spec, themed_text, threads=2, quiet=True)
     cosines = unit_rows(model.vectors) @ unit_rows(model.vectors).T
     themes = np.array([word[0] for word in model.words])
@@ -195,7 +196,16 @@ def test_the_tree_is_a_huffman_code(counts):
     assert sum(chances) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("threads", [2, 16])
+@pytest.mark.parametrize("threads", [8, 32])
+def test_many_threads_learn_as_much_as_one(context, threads):
+    corpus, losses = wordbench.open_data("wiki-sample"), []
+    for context.threads in 1, threads:
+        Cbow(dim=32).fit(corpus, context)
+        losses.append(context.curves["loss"][-1][1])
+    assert losses[1] < 1.03 * losses[0]
+
+
+@pytest.mark.parametrize("threads", [2, 8])
 def test_the_shares_of_noise_add_up_even_if_one_thread_does_all_the_work(threads):
     counts = 10**7 // np.arange(1, 20_000)
     noise, mass = Noise(counts, 0.75, threads), np.zeros(len(counts))
