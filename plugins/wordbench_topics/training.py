@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 CHECKPOINT_SECONDS = 5.0
 _IDS_AT_ONCE = 1 << 16
 _TOKENS_PER_THREAD = 1 << 19  # of a block
+_TURN_IN_TOKENS = 1 << 12  # what it costs Python to hand a thread its work
 _ASSESS_EVERY = 10
 _BURN_IN = 10  # sweeps before the priors start to move
 
@@ -52,6 +53,7 @@ class Run:
         """`bags` streams the documents. It is read once, and not at all by a run that resumes."""
         self.options, self.context = options, context
         self._frequencies, self._bags = frequencies, bags
+        self._threads = _useful_threads(context.threads, int(frequencies.sum()))
         self._checkpoint = context.scratch / "checkpoint.json"
 
     def finish(self, documents: int) -> Chain:
@@ -88,7 +90,7 @@ class Run:
         return self._chain(tokens, self._frequencies)
 
     def _lay_out(self, name: str, bags: Iterable[Bags]) -> Tokens:
-        threads = self.context.threads
+        threads = self._threads
         blocks = _joined((as_block(each, threads) for each in bags), _TOKENS_PER_THREAD * threads)
         if self.options.on_disk:
             return DiskTokens.write(self.context.scratch / name, blocks)
@@ -96,7 +98,7 @@ class Run:
 
     def _chain(self, tokens: Tokens, frequencies: NDArray[np.int64]) -> Chain:
         options = self.options
-        counts = WordCounts(frequencies, options.topics, options.sparse, self.context.threads)
+        counts = WordCounts(frequencies, options.topics, options.sparse, self._threads)
         return Chain(
             tokens, counts, np.full(options.topics, float(options.alpha)), float(options.beta)
         )
@@ -149,6 +151,16 @@ class Run:
         chain.alpha, chain.beta = np.array(saved["alpha"]), saved["beta"]
         self.context.resume(saved["seconds"], saved["curves"])
         return chain, saved["sweep"]
+
+
+def _useful_threads(threads: int, tokens: int) -> int:
+    """n threads take n * n turns at a block, so too many are slower than a few."""
+
+    def cost(count: int) -> float:
+        block = min(tokens, count * _TOKENS_PER_THREAD)
+        return 1 / count + count**2 * _TURN_IN_TOKENS / block
+
+    return min(range(min(threads, 2), threads + 1), key=cost)
 
 
 def _assign(

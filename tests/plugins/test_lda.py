@@ -118,6 +118,7 @@ def test_a_draw_follows_the_weights_in_a_row_of_any_length(topics, form):
 )
 def test_counts_equal_a_recount(tmp_path_factory, monkeypatch, trainer, topics, threads, seed):
     monkeypatch.setattr(training, "_TOKENS_PER_THREAD", 200)
+    monkeypatch.setattr(training, "_TURN_IN_TOKENS", 0)  # so that every thread is used
     random = np.random.default_rng(seed)
     documents = [random.zipf(1.3, size) % 50 for size in random.geometric(0.02, 30) - 1]
     context = Context(seed, threads, tmp_path_factory.mktemp("scratch"), Path())
@@ -133,6 +134,13 @@ def test_large_counts_and_many_topics(context, trainer):
     repeats = 400_000 // trainer.topics + 30
     documents = [[0] * repeats, [1, 2, 0] * 20]
     assert_counts_match(run(trainer.model_copy(update={"iterations": 2}), documents, context))
+
+
+@pytest.mark.parametrize(("tokens", "used"), [(1000, 2), (1_000_000, 5)])
+def test_threads_that_would_only_wait_are_not_started(context, tokens, used):
+    context.threads = 64
+    documents = np.arange(tokens).reshape(-1, 100) % 500
+    assert run(GibbsLda(topics=2, iterations=1), documents, context).threads == used
 
 
 def test_a_count_past_16_bits_weighs_what_it_should():
