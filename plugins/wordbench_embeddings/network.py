@@ -35,7 +35,7 @@ _TILES_PER_BLOCK = 1 << 15
 _BLOCKS_TOGETHER = 64
 """For each thread. Early on the weights change so fast that `Noise`'s shares and `Outputs`' copies
 cost quality, the more so with more threads. Until then every thread works on every row."""
-_MOST_THREADS_APART = 8  # far more lose quality by those to the end
+_MOST_THREADS_APART = 8  # with 32, the shares and copies cost quality even late in training
 _LAST_RATE = 1e-4  # as a share of the first
 
 

@@ -2,7 +2,7 @@
 
 Threads would stall on the commonest words and on the top of the tree at every few steps. Each
 works on its own copies of those instead, and after each block the shared rows move by the threads'
-mean change. These rows are trained so often that, once they have settled, they lose nothing by it.
+mean change. These rows are trained so often that, once they have settled, they lose little by it.
 """
 
 import numpy as np

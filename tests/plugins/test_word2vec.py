@@ -205,7 +205,7 @@ def test_many_threads_learn_as_much_as_one(context, threads):
     assert losses[1] < 1.03 * losses[0]
 
 
-@pytest.mark.parametrize("threads", [2, 8])
+@pytest.mark.parametrize("threads", [2, 8, 16])
 def test_the_shares_of_noise_add_up_even_if_one_thread_does_all_the_work(threads):
     counts = 10**7 // np.arange(1, 20_000)
     noise, mass = Noise(counts, 0.75, threads), np.zeros(len(counts))
